@@ -1,0 +1,1 @@
+"""ReflectNet: an extractive reader for long documents that knows when it is wrong."""

@@ -1,0 +1,163 @@
+"""Typed settings. A recipe is YAML that states what differs from these defaults; unknown keys are errors."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import yaml
+from msgspec import Meta, Struct
+
+from reflectnet.errors import UserError
+
+Count = Annotated[int, Meta(ge=0)]
+Size = Annotated[int, Meta(ge=1)]
+Amount = Annotated[float, Meta(ge=0, le=1e30)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class DataConfig(Section, frozen=True):
+    train: str | list[str] = ""
+    """Files, folders or patterns."""
+    dev: str | list[str] = ""
+    """Reported on, and never fitted on."""
+    limit: Size | None = None
+    """Read only this many questions of train, and of dev."""
+    holdout: Share = 0.1
+    """The share of training pages kept from both stages, to fit probabilities and thresholds on."""
+    cache: str | None = None
+    """Where token stores and mined answers are kept for reuse. By default `cache/` beside the run folder."""
+    workers: Size | None = None
+    """Tokenising processes for each training process. By default the machine's cores are shared out."""
+
+
+class WindowConfig(Section, frozen=True):
+    length: Annotated[int, Meta(ge=16)] = 512
+    """Sub-words in a window, with the question and special tokens."""
+    step: Size = 192
+    """Sub-words from the start of one window to the start of the next, at most."""
+    max_question: Size = 64
+    """Questions are cut to this many sub-words, or to half a window."""
+    max_answer: Size = 40
+    """The longest single-span answer, in sub-words."""
+
+
+class AdapterConfig(Section, frozen=True):
+    rank: Count = 0
+    """The rank of the low-rank adapters. 0 tunes all weights instead."""
+    frozen_layers: Count = 0
+    """How many of the lowest layers get no adapter."""
+
+
+class StageConfig(Section, frozen=True):
+    epochs: Count = 2
+    batch_size: Size = 32
+    """Windows in one optimiser step, over all processes."""
+    learning_rate: Amount = 3e-5
+    """For the encoder or its adapters, and the span head."""
+    head_learning_rate: Amount = 3e-4
+    """For the other heads and the answer embedding, which start untrained."""
+    warmup: Share = 0.1
+    """The share of steps over which the rate rises. It then falls linearly to zero."""
+    weight_decay: Amount = 0.01
+    max_grad_norm: Annotated[float, Meta(gt=0)] = 1.0
+
+
+class MrcConfig(StageConfig, frozen=True):
+    negatives: Amount = 1.0
+    """Negative windows drawn for each positive one, afresh each epoch."""
+
+
+class ReflectionConfig(StageConfig, frozen=True):
+    epochs: Size = 2
+    learning_rate: Amount = 1e-5
+    hidden_size: Size = 256
+    """The width of the layer that joins [CLS] and the head features."""
+
+
+class RuntimeConfig(Section, frozen=True):
+    """How the work is done, not what it gives. These keys may change when a run is continued."""
+
+    precision: Precision = "auto"
+    """auto is bf16 on GPUs that have it, fp16 on other GPUs and fp32 elsewhere."""
+    micro_batch: Size = 16
+    """Windows that one process trains on at once. Gradients are accumulated up to `batch_size`."""
+    read_batch: Size = 32
+    """Windows that one process reads at once, in mining and prediction."""
+    gradient_checkpointing: bool = False
+    checkpoint_seconds: Amount = 600
+    mining_chunk: Size = 128
+    """Questions in one file of mined answers: the unit that processes share out and that a stop can lose."""
+    dev_every: Size = 2000
+    """Steps between dev figures, which are also given at the end of each epoch."""
+    dev_questions: Count = 500
+    """How many dev questions those figures are taken on."""
+    trackers: list[Literal["tensorboard", "wandb"]] = []  # noqa: RUF012  # msgspec copies it
+
+
+class Config(Section, frozen=True):
+    encoder: str = "deepset/roberta-base-squad2"
+    """A BERT-like model on the Hub or in a folder, or a ReflectNet model whose MRC model is taken over."""
+    output: str = "runs/run"
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    dropout: Share | None = None
+    """Replaces every dropout rate of the encoder."""
+    data: DataConfig = DataConfig()
+    windows: WindowConfig = WindowConfig()
+    adapters: AdapterConfig = AdapterConfig()
+    mrc: MrcConfig = MrcConfig()
+    reflection: ReflectionConfig = ReflectionConfig()
+    runtime: RuntimeConfig = RuntimeConfig()
+
+
+def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
+    """Read a recipe, and apply `key=value` overrides such as `data.limit=1000`."""
+    settings = _parse_yaml(path.read_bytes(), str(path)) or {}
+    config = _convert(settings, str(path))
+    for override in overrides:
+        key, equals, text = override.partition("=")
+        if not equals:
+            raise UserError(f"'{override}' is not a setting. Write key=value, such as data.limit=1000")
+        settings = section = msgspec.to_builtins(config)
+        *parents, name = key.split(".")
+        for parent in parents:
+            section = section.get(parent) if isinstance(section, dict) else None
+        if not isinstance(section, dict) or name not in section:
+            raise UserError(f"{override}: unknown key {key}. The keys are listed in docs/configuration.md")
+        # Other values stay text until the key's type is known, so that output=2024 is a folder.
+        section[name] = _parse_yaml(text, override) if text == "null" or text.startswith("[") else text
+        config = _convert(settings, override)
+    return config
+
+
+def flatten(section: Struct, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each setting under its dotted key."""
+    for name, value in msgspec.structs.asdict(section).items():
+        if isinstance(value, Struct):
+            yield from flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _parse_yaml(text: bytes | str, place: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(f"{place}{line}: not valid YAML: {error.problem}") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError(f"{place}: not a YAML recipe") from error
+
+
+def _convert(settings: Any, place: str) -> Config:
+    try:
+        return msgspec.convert(settings, Config, strict=False)
+    except msgspec.ValidationError as error:
+        cause = re.sub(r" - at `\$\.(.*)`", r" in \1", str(error))
+        raise UserError(f"{place}: {cause.replace('Object contains unknown field', 'unknown key')}") from error

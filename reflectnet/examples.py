@@ -1,0 +1,109 @@
+"""The plain types that every format is read into. Ends are exclusive throughout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+Integers = NDArray[np.integer]
+YesNo = Literal["NONE", "YES", "NO"]
+PassageKind = Literal["paragraph", "table", "list"]
+
+
+class AnswerType(IntEnum):
+    NO_ANSWER = 0
+    LONG_ONLY = 1
+    SINGLE_SPAN = 2
+    MULTI_SPAN = 3
+    YES = 4
+    NO = 5
+
+
+class Span(NamedTuple):
+    """A run of words (NQ calls them tokens, and counts HTML tags), and its bytes in the page. -1 is unknown."""
+
+    start: int
+    end: int
+    start_byte: int = -1
+    end_byte: int = -1
+
+
+class Annotation(Struct, frozen=True, array_like=True):
+    """One answer in NQ's terms, whether an annotator's or a model's. The default is no answer."""
+
+    long: Span | None = None
+    short: tuple[Span, ...] = ()
+    yes_no: YesNo = "NONE"
+
+    @property
+    def has_long(self) -> bool:
+        return self.long is not None
+
+    @property
+    def has_short(self) -> bool:
+        return bool(self.short) or self.yes_no != "NONE"
+
+    @property
+    def type(self) -> AnswerType:
+        if self.yes_no != "NONE":
+            return AnswerType[self.yes_no]
+        if self.short:
+            return AnswerType.SINGLE_SPAN if len(self.short) == 1 else AnswerType.MULTI_SPAN
+        return AnswerType.LONG_ONLY if self.has_long else AnswerType.NO_ANSWER
+
+
+class Candidate(NamedTuple):
+    """A top-level long-answer candidate, in words."""
+
+    start: int
+    end: int
+    kind: PassageKind = "paragraph"
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    words: Sequence[str]
+    """Each word as the encoder should read it: led by a space where the text has one, and empty for an HTML tag."""
+    characters: Integers
+    """(words, 2): where each word starts and ends in `text`."""
+    candidates: Sequence[Candidate]
+    """In order, and apart from each other."""
+    bytes: Integers | None = None
+    """(words, 2): where each word starts and ends in the page's HTML, if the source says."""
+
+    def quote(self, span: Span) -> str:
+        return self.text[self.characters[span.start, 0] : self.characters[span.end - 1, 1]]
+
+    def with_bytes(self, answer: Annotation) -> Annotation:
+        """The same answer, with byte offsets if this document has them."""
+
+        def locate(span: Span) -> Span:
+            if self.bytes is None:
+                return span
+            start, end = int(self.bytes[span.start, 0]), int(self.bytes[span.end - 1, 1])
+            return Span(span.start, span.end, start, end) if 0 <= start < end else span
+
+        return Annotation(answer.long and locate(answer.long), tuple(map(locate, answer.short)), answer.yes_no)
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    question: str
+    document: Document
+    annotations: tuple[Annotation, ...] = ()
+    """Empty for an unlabelled question. An unanswerable one has annotations that give no answer."""
+    page: str = ""
+    """What names the page, if the source does. Questions on one page stay on one side of a split."""
+
+
+class Prediction(NamedTuple):
+    id: str
+    answer: Annotation
+    long_score: float
+    short_score: float

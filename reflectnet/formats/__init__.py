@@ -1,0 +1,82 @@
+"""File formats, in and out. Inputs are told apart by content and stream into `Example`s."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from reflectnet.errors import UserError
+from reflectnet.examples import Annotation, Example
+from reflectnet.formats import hub, nq, squad
+from reflectnet.formats.records import blame, decode_keys, json_records
+
+Gold = dict[str, tuple[Annotation, ...]]
+Item = TypeVar("Item")
+
+
+class Place(NamedTuple):
+    """Where a question stands. In a Parquet file, `line` counts rows."""
+
+    path: Path
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+
+class UniqueIds:
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def add(self, example_id: str, place: Place) -> None:
+        if example_id in self._seen:
+            raise UserError(f"{place}: the id {example_id} is repeated. Each question needs an id of its own")
+        self._seen.add(example_id)
+
+
+def read_file(path: Path, part: int = 0, parts: int = 1) -> Iterator[tuple[Place, Example]]:
+    """The questions of one file, or of every `parts`-th record of it; the other records are not parsed."""
+    return _read(path, hub.examples, nq.example, lambda example: example, part, parts)
+
+
+def read_examples(paths: Sequence[Path], limit: int | None = None) -> Iterator[Example]:
+    ids = UniqueIds()
+    for place, example in islice((found for path in paths for found in read_file(path)), limit):
+        ids.add(example.id, place)
+        yield example
+
+
+def read_gold(paths: Sequence[Path]) -> Gold:
+    """Annotations by id. NQ's documents are skipped, and need not be there."""
+    gold, ids = {}, UniqueIds()
+    for path in paths:
+        for place, (name, annotations) in _read(path, hub.gold, nq.gold, lambda e: (e.id, e.annotations)):
+            require_labels(annotations, place)
+            ids.add(name, place)
+            gold[name] = annotations
+    return gold
+
+
+def require_labels(annotations: Sequence[Annotation], place: Place) -> None:
+    if not annotations:
+        raise UserError(f"{place}: the question has no annotations. Training and scoring need labelled data")
+
+
+def _read(
+    path: Path,
+    from_hub: Callable[[Path, int, int], Iterator[tuple[int, Item]]],
+    from_nq: Callable[[bytes], Item],
+    from_squad: Callable[[Example], Item],
+    part: int = 0,
+    parts: int = 1,
+) -> Iterator[tuple[Place, Item]]:
+    if hub.is_parquet(path):
+        yield from ((Place(path, row), item) for row, item in from_hub(path, part, parts))
+        return
+    is_squad = None
+    for line, record in islice(json_records(path), part, None, parts):
+        with blame(path, line, record):
+            if is_squad is None:
+                is_squad = "data" in decode_keys(record)
+            for item in map(from_squad, squad.examples(record)) if is_squad else [from_nq(record)]:
+                yield Place(path, line), item

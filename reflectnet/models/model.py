@@ -1,0 +1,126 @@
+"""A whole model, and the folder that it is kept in. docs/formats.md describes the folder."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from msgspec import Struct
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from reflectnet.config import AdapterConfig, WindowConfig
+from reflectnet.errors import UserError
+from reflectnet.examples import Integers
+from reflectnet.files import whole
+from reflectnet.models.encoder import Encoder, StageModel
+from reflectnet.models.mrc import MrcModel
+from reflectnet.models.pretrained import Pretrained, Source, load_pretrained, quietly
+from reflectnet.models.reflection import ReflectionModel
+from reflectnet.scoring.calibration import Calibration
+from reflectnet.windows.slicing import Slicer
+from reflectnet.windows.tokenizer import WordTokenizer
+
+FORMAT_VERSION = 1
+DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
+MANIFEST = "reflectnet.json"
+
+
+class _Version(Struct):
+    format_version: int
+
+
+class _Manifest(_Version):
+    encoder: Source
+    adapters: AdapterConfig
+    windows: WindowConfig
+    reflection_hidden_size: int | None
+    calibration: Calibration
+
+
+@dataclass
+class Model:
+    pretrained: Pretrained
+    tokenizer: WordTokenizer
+    windows: WindowConfig
+    mrc: MrcModel
+    reflection: ReflectionModel | None = None
+    calibration: Calibration = field(default_factory=Calibration)
+    trained_pages: Integers = field(default_factory=lambda: np.empty(0, np.int64))
+    """Hashes of the pages that either stage has seen, which must not be calibrated on."""
+
+    @classmethod
+    def from_encoder(cls, pretrained: Pretrained, windows: WindowConfig, adapters: AdapterConfig) -> "Model":
+        source = pretrained.tokenizer
+        tokenizer = WordTokenizer(source.backend_tokenizer.to_str(), source.pad_token_id, source.unk_token_id)
+        mrc = MrcModel(Encoder(pretrained.transformer, adapters, "mrc"), pretrained.span_head())
+        return cls(pretrained, tokenizer, windows, mrc.eval())
+
+    @classmethod
+    def from_pretrained(cls, folder: Path = DEFAULT_MODEL, dropout: float | None = None) -> "Model":
+        if not (folder / MANIFEST).is_file():
+            advice = f". Did you mean {folder / 'model'}?" if (folder / "model" / MANIFEST).is_file() else ""
+            raise UserError(f"{folder}: not a ReflectNet model, as it has no {MANIFEST}{advice}")
+        try:
+            manifest = _read_manifest(folder / MANIFEST)
+            own_encoder = (folder / "encoder").is_dir() or not manifest.adapters.rank
+            source = Source(str(folder / "encoder")) if own_encoder else manifest.encoder
+            pretrained = load_pretrained(source, dropout, weights=bool(manifest.adapters.rank))
+            model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters)
+            model.mrc.restore(load_file(folder / "mrc.safetensors"))
+            if manifest.reflection_hidden_size:
+                model.reflection = ReflectionModel(model.mrc.encoder, manifest.reflection_hidden_size).eval()
+                model.reflection.restore(load_file(folder / "reflection.safetensors"))
+            model.trained_pages = load_file(folder / "pages.safetensors")["hashes"].numpy()
+        except (OSError, ValueError, SafetensorError, msgspec.MsgspecError) as error:
+            raise UserError(f"{folder}: the model is damaged or incomplete: {error}") from error
+        model.calibration = manifest.calibration
+        return model
+
+    @property
+    def slicer(self) -> Slicer:
+        return Slicer(self.windows, self.tokenizer.pair)
+
+    @property
+    def stages(self) -> dict[str, StageModel]:
+        return {"mrc": self.mrc} | ({"reflection": self.reflection} if self.reflection else {})
+
+    def save(self, folder: Path, standalone: bool = False) -> None:
+        """A model with adapters only names its encoder, unless it is to stand alone."""
+        adapters = self.mrc.encoder.adapters
+        hidden_size = self.reflection.hidden_size if self.reflection else None
+        source = self.pretrained.source
+        manifest = _Manifest(FORMAT_VERSION, source, adapters, self.windows, hidden_size, self.calibration)
+        with whole(folder) as draft, quietly():
+            draft.mkdir()
+            (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+            for name, stage in self.stages.items():
+                (draft / f"{name}.safetensors").write_bytes(serialise(stage.tuned()))
+            (draft / "pages.safetensors").write_bytes(serialise({"hashes": torch.tensor(self.trained_pages)}))
+            if standalone or not adapters.rank:
+                encoder: Any = load_pretrained(source).network if adapters.rank else self.pretrained.network.config
+                encoder.save_pretrained(draft / "encoder")
+                self.pretrained.tokenizer.save_pretrained(draft / "encoder")
+
+    def mrc_fingerprint(self) -> str:
+        """Equal for two models whose first stages give the same answers."""
+        digest = hashlib.sha256(msgspec.json.encode([self.tokenizer.fingerprint, self.windows]))
+        for name, tensor in sorted(self.mrc.state_dict().items()):
+            if ".reflection." not in name:
+                digest.update(tensor.cpu().contiguous().numpy().data)
+        return digest.hexdigest()
+
+
+def serialise(tensors: dict[str, Tensor]) -> bytes:
+    return save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()})
+
+
+def _read_manifest(path: Path) -> _Manifest:
+    content = path.read_bytes()
+    if (version := msgspec.json.decode(content, type=_Version).format_version) != FORMAT_VERSION:
+        raise UserError(f"{path}: format version {version} is newer than this ReflectNet. Upgrade ReflectNet")
+    return msgspec.json.decode(content, type=_Manifest)

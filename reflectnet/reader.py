@@ -1,0 +1,148 @@
+"""The one inference path. Mining, dev figures and `predict` all read through it."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Literal
+
+import torch
+from msgspec import Struct
+from torch import Tensor
+
+from reflectnet import hardware
+from reflectnet.config import Precision
+from reflectnet.errors import UserError
+from reflectnet.examples import Annotation, AnswerType, Example, Prediction, Span, YesNo
+from reflectnet.models.batch import Batch, collate, pad
+from reflectnet.models.decoding import decode, tagged_spans
+from reflectnet.models.features import head_features
+from reflectnet.models.model import Model
+from reflectnet.models.reflection import Mark, mark_answer
+from reflectnet.scoring.calibration import Calibration
+from reflectnet.windows.slicing import Window
+from reflectnet.windows.tokens import Tokens
+
+Score = Literal["reflection", "heuristic"]
+_QUESTIONS_AT_ONCE = 64
+_YES_NO: dict[AnswerType, YesNo] = {AnswerType.YES: "YES", AnswerType.NO: "NO"}
+
+
+class Guess(Struct, frozen=True, array_like=True):
+    """The MRC model's top-1 answer to a question, with all that reflection needs of it."""
+
+    answer: Annotation
+    type: AnswerType
+    score: float
+    window: int
+    passage: int
+    spans: list[tuple[int, int]]
+    """The short answers, as positions in the window."""
+    features: list[float]
+
+
+class Reader:
+    def __init__(
+        self, model: Model, device: torch.device | None = None, batch_size: int = 32, precision: Precision = "auto"
+    ) -> None:
+        self.model, self.batch_size = model, batch_size
+        self.device = device or hardware.best_device()
+        self.precision = hardware.resolve_precision(precision)
+        for stage in model.stages.values():
+            stage.to(self.device)
+
+    def predict(self, examples: Iterable[Example], score: Score = "reflection") -> Iterator[Prediction]:
+        """The best answer to each question, however low its score."""
+        stream = iter(examples)
+        while chunk := list(islice(stream, _QUESTIONS_AT_ONCE)):
+            questions = list(map(self.model.tokenizer, chunk))
+            guesses = self.guess(questions)
+            if score == "heuristic":
+                predictions = list(map(heuristic_prediction, [example.id for example in chunk], guesses))
+            else:
+                predictions = [calibrated(raw, self.model.calibration) for raw in self.reflect(questions, guesses)]
+            for example, prediction in zip(chunk, predictions, strict=True):
+                yield prediction._replace(answer=example.document.with_bytes(prediction.answer))
+
+    @torch.no_grad()
+    def guess(self, questions: Sequence[Tokens]) -> list[Guess | None]:
+        """Read every window. Of equal answers the earliest wins; a document with no candidate gives None."""
+        slicer, best = self.model.slicer, list[Guess | None]([None] * len(questions))
+        queue = sorted(
+            (-length, question, index)
+            for question, tokens in enumerate(questions)
+            for index, length in enumerate(slicer.lengths(len(tokens.question), len(tokens.ids)))
+        )
+        for at in range(0, len(queue), self.batch_size):
+            places = [place[1:] for place in queue[at : at + self.batch_size]]
+            windows = [slicer.window(questions[question], index) for question, index in places]
+            batch = collate(windows, slicer.pair.padding, self.device)
+            with hardware.autocast(self.device, self.precision):
+                output = self.model.mrc(batch)
+            _require_finite(output.start + output.end)
+            decoded = decode(output, batch, slicer.config.max_answer)
+            features, tags = head_features(output, decoded).cpu(), output.tags.cpu()
+            rows = zip(places, windows, *(values.tolist() for values in decoded), strict=True)
+            for row, ((question, index), window, kind, start, last, score) in enumerate(rows):
+                rival = best[question]
+                if score > -math.inf and (rival is None or (score, -index) > (rival.score, -rival.window)):
+                    answer_type, passage = AnswerType(kind), int(window.passage[start])
+                    spans = _short_spans(answer_type, (start, last + 1), tags[row], window, passage)
+                    answer = _annotation(questions[question], window, answer_type, passage, spans)
+                    best[question] = Guess(answer, answer_type, score, index, passage, spans, features[row].tolist())
+        return best
+
+    @torch.no_grad()
+    def reflect(self, questions: Sequence[Tokens], guesses: Sequence[Guess | None]) -> list[Prediction]:
+        """The guesses, scored with the reflection model's logits."""
+        if self.model.reflection is None:
+            raise UserError("This model has only its first stage. Finish its run, or ask for --score heuristic")
+        predictions = [Prediction(tokens.id, Annotation(), -math.inf, -math.inf) for tokens in questions]
+        answered = [(index, guess) for index, guess in enumerate(guesses) if guess]
+        for at in range(0, len(answered), self.batch_size):
+            part = answered[at : at + self.batch_size]
+            inputs = self.reflection_inputs([(questions[index], guess) for index, guess in part])
+            with hardware.autocast(self.device, self.precision):
+                logits = self.model.reflection(*inputs)
+            _require_finite(logits)
+            for (index, guess), (long, short) in zip(part, logits.tolist(), strict=True):
+                short = short if guess.answer.has_short else -math.inf
+                predictions[index] = Prediction(questions[index].id, guess.answer, long, short)
+        return predictions
+
+    def reflection_inputs(self, answers: Sequence[tuple[Tokens, Guess]]) -> tuple[Batch, Tensor, Tensor]:
+        """The top-1 windows, their marks and their head features."""
+        slicer, guesses = self.model.slicer, [guess for _, guess in answers]
+        windows = [slicer.window(tokens, guess.window) for tokens, guess in answers]
+        marks = [mark_answer(w, g.type, g.passage, g.spans) for w, g in zip(windows, guesses, strict=True)]
+        features = torch.tensor([guess.features for guess in guesses], device=self.device)
+        return collate(windows, slicer.pair.padding, self.device), pad(marks, Mark.EMPTY, self.device), features
+
+
+def heuristic_prediction(name: str, guess: Guess | None) -> Prediction:
+    return Prediction(name, guess.answer, guess.score, guess.score) if guess else Prediction(name, Annotation(), 0, 0)
+
+
+def calibrated(raw: Prediction, calibration: Calibration) -> Prediction:
+    """Reflection's logits as confidences. Where there is no answer, the confidence is 0."""
+    long, short = calibration.long.confidence(raw.long_score), calibration.short.confidence(raw.short_score)
+    return raw._replace(long_score=long, short_score=short)
+
+
+def _short_spans(
+    answer_type: AnswerType, span: tuple[int, int], tag_logits: Tensor, window: Window, passage: int
+) -> list[tuple[int, int]]:
+    if answer_type == AnswerType.MULTI_SPAN:
+        return tagged_spans(tag_logits.argmax(1).tolist(), window, passage) or [span]
+    return [span] if answer_type == AnswerType.SINGLE_SPAN else []
+
+
+def _annotation(
+    tokens: Tokens, window: Window, answer_type: AnswerType, passage: int, spans: list[tuple[int, int]]
+) -> Annotation:
+    short = tuple(tokens.to_words(start + window.shift, end + window.shift) for start, end in spans)
+    return Annotation(Span(*tokens.candidates[passage].tolist()), short, _YES_NO.get(answer_type, "NONE"))
+
+
+def _require_finite(logits: Tensor) -> None:
+    if not logits.isfinite().all():
+        raise UserError("The model's output is not finite: its weights are damaged, or it overflows in fp16")

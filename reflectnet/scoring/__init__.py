@@ -1,0 +1,1 @@
+"""Metrics and calibration. Nothing here imports torch."""

@@ -1,0 +1,45 @@
+"""Probabilities and thresholds, fitted on questions that neither stage trained on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from reflectnet.scoring.nq import Outcome, sweep
+
+MIN_ANSWERS = 20
+
+
+class Calibrator(Struct, frozen=True):
+    """Platt scaling of a reflection logit. The slope is positive, so the order of answers is kept."""
+
+    fitted: bool = False
+    slope: float = 1.0
+    intercept: float = 0.0
+    threshold: float = 0.5
+    """The confidence with the best F1."""
+    heuristic_threshold: float = 0.0
+    """The heuristic score with the best F1."""
+
+    def confidence(self, logit: float) -> float:
+        return float(np.exp(-np.logaddexp(0.0, -(self.slope * logit + self.intercept))))
+
+
+class Calibration(Struct, frozen=True):
+    long: Calibrator = Calibrator()
+    short: Calibrator = Calibrator()
+
+
+def fit(logits: Sequence[Outcome], heuristic: Sequence[Outcome]) -> Calibrator:
+    """Fit on held-out answers, scored both ways. Too few, or scores that rank no better than chance, fit nothing."""
+    from sklearn.linear_model import LogisticRegression  # a second to import, and prediction has no need of it
+
+    answers = [outcome for outcome in logits if outcome.answered]
+    if len(answers) < MIN_ANSWERS or len({outcome.right for outcome in answers}) < 2:
+        return Calibrator()
+    regression = LogisticRegression().fit([[answer.score] for answer in answers], [answer.right for answer in answers])
+    slope, intercept = float(regression.coef_[0, 0]), float(regression.intercept_[0])
+    if slope <= 0:
+        return Calibrator()
+    threshold = Calibrator(True, slope, intercept).confidence(sweep(logits).threshold)
+    return Calibrator(True, slope, intercept, threshold, sweep(heuristic).threshold)

@@ -1,0 +1,53 @@
+"""A stage's checkpoint: one file, replaced whole, so that a kill or a full disk leaves the last good one.
+
+The step stands for the schedule, the place in the epoch and the random state, as the loop derives all three from it.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+from msgspec import Struct
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from reflectnet.errors import UserError
+from reflectnet.files import write_whole
+from reflectnet.models.encoder import StageModel
+from reflectnet.models.model import serialise
+
+
+class Progress(Struct):
+    step: int = 0
+    history: list[dict[str, int | float]] = []  # noqa: RUF012  # msgspec copies it
+    scaler: dict[str, int | float] = {}  # noqa: RUF012
+    """The state of fp16 loss scaling."""
+
+
+def save_checkpoint(path: Path, model: StageModel, optimizer: Any, progress: Progress) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in model.tuned().items()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
+    tensors["progress"] = torch.frombuffer(bytearray(msgspec.json.encode(progress)), dtype=torch.uint8)
+    write_whole(path, serialise(tensors))
+
+
+def load_checkpoint(path: Path, model: StageModel, optimizer: Any) -> Progress:
+    """Restore the model and the optimiser, if there is a checkpoint."""
+    if not path.exists():
+        return Progress()
+    try:
+        tensors = load_file(path)
+    except SafetensorError as error:
+        raise UserError(f"{path}: the checkpoint is damaged. Delete it to train this stage from its start") from error
+    progress = msgspec.json.decode(tensors.pop("progress").numpy().tobytes(), type=Progress)
+    weights = {name: tensors.pop(f"model/{name}") for name in model.tuned()}
+    model.restore(weights)
+    state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+    for key, tensor in tensors.items():
+        _, index, name = key.split("/")
+        state[int(index)][name] = tensor.clone()  # not a view of the file, which is about to be replaced
+    optimizer.load_state_dict({"state": dict(state), "param_groups": optimizer.state_dict()["param_groups"]})
+    return progress

@@ -1,0 +1,64 @@
+"""Mining: the MRC model's top-1 answer to every question of a store, and whether it is right."""
+
+import hashlib
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+
+from reflectnet import progress
+from reflectnet.files import share_out
+from reflectnet.reader import Guess, Reader
+from reflectnet.scoring.nq import long_is_right, short_is_right
+from reflectnet.windows.store import TokenStore, map_table
+
+MINING_VERSION = 1  # raise it with any change to windows, decoding or the head features
+_SCHEMA = pa.schema(
+    {"id": pa.string(), "guess": pa.binary(), "length": pa.int32(), "long_right": pa.bool_(), "short_right": pa.bool_()}
+)
+_decode_guess = msgspec.msgpack.Decoder(Guess | None).decode
+
+
+class Mined:
+    """One row for each question of the store, in its order."""
+
+    def __init__(self, store: TokenStore, table: pa.Table) -> None:
+        self.store, self._guesses = store, table["guess"]
+        self.lengths = table["length"].to_numpy()
+        """Of the top-1 window; 0 where there is no answer to reflect on."""
+        self.long_right, self.short_right = table["long_right"].to_numpy(), table["short_right"].to_numpy()
+
+    def guess(self, question: int) -> Guess | None:
+        guess: Guess | None = _decode_guess(self._guesses[question].as_py())
+        return guess
+
+
+def mine(reader: Reader, store: TokenStore, cache: Path, chunk: int, title: str) -> Mined:
+    """Chunks are kept in the cache, so mining resumes, and another run from the same MRC model skips it."""
+    key = (MINING_VERSION, reader.model.mrc_fingerprint(), store.fingerprint, reader.precision)
+    folder = cache / "mined" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    chunks = [range(start, min(start + chunk, len(store))) for start in range(0, len(store), chunk)]
+    files = {folder / f"{questions.start:07}-{questions.stop:07}.arrow": questions for questions in chunks}
+    jobs = {path: partial(_write, reader, store, questions) for path, questions in files.items() if not path.exists()}
+    done = len(store) - sum(len(files[path]) for path in jobs)
+    with progress.bar(title, "questions", total=len(store), done=done) as bar:
+        for path in share_out(jobs):
+            bar.update(len(files[path]))
+    return Mined(store, pa.concat_tables(map(map_table, files)))
+
+
+def _write(reader: Reader, store: TokenStore, indices: range, draft: Path) -> None:
+    questions = [store[index] for index in indices]
+    rows = [
+        {
+            "id": tokens.id,
+            "guess": msgspec.msgpack.encode(guess),
+            "length": reader.model.slicer.lengths(len(tokens.question), len(tokens.ids))[guess.window] if guess else 0,
+            "long_right": guess is not None and long_is_right(tokens.annotations, guess.answer),
+            "short_right": guess is not None and short_is_right(tokens.annotations, guess.answer),
+        }
+        for tokens, guess in zip(questions, reader.guess(questions), strict=True)
+    ]
+    with draft.open("wb") as stream, pa.ipc.new_file(stream, _SCHEMA) as writer:
+        writer.write_table(pa.Table.from_pylist(rows, _SCHEMA))

@@ -1,0 +1,70 @@
+"""A run's folder: what it holds, who may write to it, and which run may continue in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from reflectnet.config import Config, flatten, load_config
+from reflectnet.errors import UserError
+from reflectnet.files import remove_drafts, write_whole
+
+_MAY_CHANGE = ("runtime.", "data.cache", "data.workers", "output")
+
+
+class RunFolder:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.path = Path(config.output).expanduser()
+        self.cache = Path(config.data.cache).expanduser() if config.data.cache else self.path.parent / "cache"
+        self.settings = self.path / "config.yaml"
+        self.inputs = self.path / "inputs.json"
+        self.mrc = self.path / "mrc"
+        self.model = self.path / "model"
+        self.predictions = self.path / "predictions.json"
+        self.metrics = self.path / "metrics.json"
+        """Written last: a run that has it is finished."""
+
+    def checkpoint(self, stage: str) -> Path:
+        return self.path / f"{stage}-checkpoint.safetensors"
+
+    def history(self, stage: str) -> Path:
+        return self.path / f"{stage}-history.jsonl"
+
+    @contextmanager
+    def claim(self) -> Iterator[None]:
+        """Hold the folder against other runs. It must be new, or hold a run with the same settings."""
+        if not self.settings.exists() and any(not file.name.startswith(".") for file in self.path.glob("*")):
+            raise UserError(f"{self.path} is not empty and holds no run. Name a new folder with output=...")
+        try:
+            lock = FileLock(self.path / ".lock", blocking=False).acquire()
+        except Timeout as error:
+            raise UserError(f"Another run is writing to {self.path}. Stop it, or name a new output=...") from error
+        with lock:
+            if self.inputs.exists():
+                self._check_settings()
+            remove_drafts(self.path)
+            yield
+
+    def begin(self, fingerprints: dict[str, str]) -> None:
+        """Bind the folder to this run. Until its inputs have been read, a mistake in them can be put right."""
+        if not self.inputs.exists():
+            write_whole(self.settings, msgspec.yaml.encode(self._config))
+            write_whole(self.inputs, msgspec.json.encode(fingerprints))
+        for key, before in msgspec.json.decode(self.inputs.read_bytes(), type=dict[str, str]).items():
+            if fingerprints[key] != before:
+                raise UserError(
+                    f"{self.path}: the content of {key} has changed since this run began. "
+                    "Restore it, or name a new folder with output=..."
+                )
+
+    def _check_settings(self) -> None:
+        stored = dict(flatten(load_config(self.settings)))
+        for key, value in flatten(self._config):
+            if value != stored[key] and not key.startswith(_MAY_CHANGE):
+                raise UserError(
+                    f"{self.path} holds a run with {key}={stored[key]}, not {value}. "
+                    "Restore that setting to continue it, or name a new folder with output=..."
+                )

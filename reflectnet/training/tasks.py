@@ -1,0 +1,108 @@
+"""What each stage trains on."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from reflectnet.config import Config, StageConfig
+from reflectnet.errors import UserError
+from reflectnet.examples import Integers
+from reflectnet.models.batch import collate, pad
+from reflectnet.models.encoder import StageModel
+from reflectnet.models.features import HEAD_FEATURES
+from reflectnet.models.mrc import MrcLabels, mrc_loss
+from reflectnet.models.reflection import ReflectionModel, reflection_loss
+from reflectnet.reader import Guess, Reader
+from reflectnet.training import checking
+from reflectnet.training.mining import Mined
+from reflectnet.windows.labels import IGNORED, label_window
+from reflectnet.windows.sampling import WindowSampler
+from reflectnet.windows.store import TokenStore
+
+
+class MrcTask:
+    """Positive windows, and a fresh sample of negative ones."""
+
+    name = "mrc"
+
+    def __init__(
+        self, reader: Reader, train: TokenStore, questions: Sequence[int], dev: TokenStore, config: Config
+    ) -> None:
+        self.model: StageModel = reader.model.mrc
+        self.settings: StageConfig = config.mrc
+        self._reader, self._train, self._dev = reader, train, dev
+        self._checked = range(min(len(dev), config.runtime.dev_questions))
+        self._sampler = WindowSampler(train, questions, reader.model.slicer, config.mrc.negatives)
+        if not self._sampler.positives:
+            raise UserError("data.train: no question that is trained on has an answer, so there is nothing to learn")
+
+    def __len__(self) -> int:
+        return len(self._sampler)
+
+    def draw(self, random: np.random.Generator) -> Integers:
+        return self._sampler.draw(random)
+
+    def losses(self, network: torch.nn.Module, rows: Integers) -> Tensor:
+        slicer, device = self._reader.model.slicer, self._reader.device
+        windows, labels = [], []
+        for question, index, _ in rows.tolist():
+            windows.append(slicer.window(self._train[question], index))
+            labels.append(label_window(windows[-1], self._train.target(question)))
+        answer_type, start, end = torch.tensor([label[:3] for label in labels], device=device).T
+        tags = pad([label.tags for label in labels], IGNORED, device)
+        return mrc_loss(network(collate(windows, slicer.pair.padding, device)), MrcLabels(answer_type, start, end, tags))
+
+    def dev_figures(self) -> dict[str, float]:
+        predictions = checking.read_afresh(self._reader, self._dev, self._checked)
+        return checking.dev_figures(self._dev, self._checked, predictions)
+
+
+class ReflectionTask:
+    """Each question's top-1 window, labelled with whether its long and its short answer are right."""
+
+    name = "reflection"
+
+    def __init__(self, reader: Reader, train: Mined, questions: Sequence[int], dev: Mined, config: Config) -> None:
+        """Gives the reader's model a new reflection model."""
+        self.settings: StageConfig = config.reflection
+        self._reader, self._train, self._dev = reader, train, dev
+        self._checked = range(min(len(dev.store), config.runtime.dev_questions))
+        rows = np.stack([questions, train.lengths[questions]], axis=1)
+        self._rows: Integers = rows[rows[:, 1] > 0]
+        if not len(self._rows):
+            raise UserError("data.train: no document has a long answer candidate, so there is nothing to reflect on")
+        torch.manual_seed(config.seed)
+        reflection = ReflectionModel(reader.model.mrc.encoder, config.reflection.hidden_size)
+        reflection.standardise_like(*self._feature_statistics())
+        self.model: StageModel = reflection
+        reader.model.reflection = reflection
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def draw(self, random: np.random.Generator) -> Integers:
+        return self._rows
+
+    def losses(self, network: torch.nn.Module, rows: Integers) -> Tensor:
+        questions = rows[:, 0]
+        inputs = self._reader.reflection_inputs([(self._train.store[q], self._guess(q)) for q in questions.tolist()])
+        right = np.stack([self._train.long_right[questions], self._train.short_right[questions]], axis=1)
+        return reflection_loss(network(*inputs), torch.tensor(right, dtype=torch.float32, device=self._reader.device))
+
+    def dev_figures(self) -> dict[str, float]:
+        predictions = checking.reflect(self._reader, self._dev, self._checked)
+        return checking.dev_figures(self._dev.store, self._checked, predictions)
+
+    def _guess(self, question: int) -> Guess:
+        return cast(Guess, self._train.guess(question))
+
+    def _feature_statistics(self) -> tuple[Tensor, Tensor]:
+        sums = np.zeros((2, HEAD_FEATURES))
+        for question in self._rows[:, 0].tolist():
+            features = np.array(self._guess(question).features)
+            sums += features, features**2
+        mean, mean_square = torch.from_numpy(sums / len(self))
+        return mean, (mean_square - mean**2).clamp(min=0).sqrt()

@@ -1,0 +1,1 @@
+"""From examples to encoder inputs: tokenise once, store, slice, label and sample."""

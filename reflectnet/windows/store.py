@@ -1,0 +1,118 @@
+"""The token store: tokenised questions in memory-mapped Arrow files, which processes share and never load whole."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from reflectnet.errors import UserError
+from reflectnet.examples import Annotation, Integers
+from reflectnet.windows.labels import target_of
+from reflectnet.windows.tokens import Target, Tokens
+
+_ARRAYS = ("question", "ids", "words", "candidates", "passages")
+_SCHEMA = pa.schema(
+    {
+        "id": pa.string(),
+        "file": pa.int32(),  # among the files that this shard was made from
+        "line": pa.int64(),
+        "page": pa.int64(),
+        "digest": pa.int64(),
+        "annotations": pa.binary(),
+        "target": pa.binary(),
+        **dict.fromkeys(_ARRAYS, pa.list_(pa.int32())),
+    }
+)
+_ROWS_AT_ONCE = 128
+_decode_annotations = msgspec.msgpack.Decoder(tuple[Annotation, ...]).decode
+_decode_target = msgspec.msgpack.Decoder(Target).decode
+
+
+def write_shard(path: Path, questions: Iterable[tuple[int, int, Tokens]]) -> None:
+    """Write questions, each with the number of its file and its line."""
+    rows = (_row(*question) for question in questions)
+    with path.open("wb") as stream, pa.ipc.new_file(stream, _SCHEMA) as writer:
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, _SCHEMA))
+
+
+def map_table(path: Path) -> pa.Table:
+    try:
+        with pa.memory_map(str(path)) as source:
+            return pa.ipc.open_file(source).read_all()
+    except pa.ArrowInvalid as error:
+        raise UserError(f"{path}: this cached file is damaged. Delete it, and it will be made again") from error
+
+
+class TokenStore:
+    """Questions in the order of their files, however the files were cut into shards."""
+
+    def __init__(self, shards: Sequence[tuple[int, Path]]) -> None:
+        """Each shard comes with the number of the first file that it was made from."""
+        tables = [map_table(path) for _, path in shards]
+        table = pa.concat_tables(tables)
+        self._columns = {name: table[name] for name in _SCHEMA.names}
+        files = table["file"].to_numpy() + np.repeat([first for first, _ in shards], list(map(len, tables)))
+        self._order = np.lexsort([table["line"].to_numpy(), files])
+        self.files: Integers = files[self._order]
+        self.lines: Integers = table["line"].to_numpy()[self._order]
+        self.pages: Integers = table["page"].to_numpy()[self._order]
+        self.fingerprint = hashlib.sha256(table["digest"].to_numpy()[self._order].tobytes()).hexdigest()
+        """Depends on the content alone."""
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __getitem__(self, index: int) -> Tokens:
+        question, ids, words, candidates, passages = (self._cell(name, index).values.to_numpy() for name in _ARRAYS)
+        return Tokens(
+            self.id(index),
+            int(self.pages[index]),
+            question,
+            ids,
+            words,
+            candidates.reshape(-1, 2),
+            passages.reshape(-1, 2),
+            self.annotations(index),
+        )
+
+    def id(self, index: int) -> str:
+        return str(self._cell("id", index).as_py())
+
+    def annotations(self, index: int) -> tuple[Annotation, ...]:
+        return _decode_annotations(self._cell("annotations", index).as_py())
+
+    def target(self, index: int) -> Target:
+        return _decode_target(self._cell("target", index).as_py())
+
+    def sizes(self, index: int) -> tuple[int, int]:
+        """Sub-words in the question and in the document, without touching either."""
+        return len(self._cell("question", index)), len(self._cell("ids", index))
+
+    def _cell(self, name: str, index: int) -> Any:
+        return self._columns[name][int(self._order[index])]
+
+
+def _row(file: int, line: int, tokens: Tokens) -> dict[str, Any]:
+    arrays = {name: getattr(tokens, name).ravel() for name in _ARRAYS}
+    annotations = msgspec.msgpack.encode(tokens.annotations)
+    # Byte offsets are left out, so that every layout of the same data has the same digest.
+    answers = [(a.long and a.long[:2], [span[:2] for span in a.short], a.yes_no) for a in tokens.annotations]
+    digest = hashlib.sha256(msgspec.msgpack.encode([tokens.id, tokens.page, answers]))
+    for array in arrays.values():
+        digest.update(array.tobytes())
+    return {
+        "id": tokens.id,
+        "file": file,
+        "line": line,
+        "page": tokens.page,
+        "digest": int.from_bytes(digest.digest()[:8], signed=True),
+        "annotations": annotations,
+        "target": msgspec.msgpack.encode(target_of(tokens)),
+        **arrays,
+    }

@@ -1,0 +1,135 @@
+"""Examples to sub-words. Each distinct word is tokenised once, which is several times faster than each page whole."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import regex
+from tokenizers import Tokenizer
+
+from reflectnet.examples import Example, Integers, PassageKind
+from reflectnet.windows.tokens import Tokens
+
+# Ordinary sub-words rather than new tokens, so that a model with frozen embeddings can read them.
+MARKERS: dict[PassageKind, str] = {"paragraph": " ¶", "table": " ¶ table", "list": " ¶ list"}
+_MAX_REMEMBERED_WORDS = 200_000
+_VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
+_ID_BYTES = np.dtype(np.int32).itemsize
+
+
+class PairFormat(NamedTuple):
+    """The special tokens that the encoder expects around a question and a document, and their segment ids."""
+
+    before: list[int]
+    between: list[int]
+    after: list[int]
+    document_segment: int
+    padding: int
+
+    @property
+    def size(self) -> int:
+        return len(self.before) + len(self.between) + len(self.after)
+
+
+class WordTokenizer:
+    def __init__(self, definition: str, padding: int, unknown: int | None) -> None:
+        """`definition` is the content of a tokenizer.json."""
+        self._arguments = definition, padding, unknown
+        self._spaced = _load(definition)
+        # Some tokenizers put a space before whatever they are given. The "," of "1932," must not get one.
+        unspaced = re.sub(r'"prepend_scheme":"\w+"', '"prepend_scheme":"never"', definition)
+        unspaced = re.sub(r'("pre_tokenizer":\{"type":"ByteLevel","add_prefix_space":)true', r"\1false", unspaced)
+        self._unspaced = self._spaced if unspaced == definition else _load(unspaced)
+        added = self._spaced.get_added_tokens_decoder()
+        self._special = {index for index, token in added.items() if token.special} - {unknown}
+        self._remembered: dict[str, bytes] = {}
+        self.fingerprint = hashlib.sha256(self._spaced.to_str().encode()).hexdigest()
+        self.pair = self._pair_format(padding)
+
+    def __reduce__(self) -> tuple[type["WordTokenizer"], tuple[str, int, int | None]]:
+        return WordTokenizer, self._arguments
+
+    def __call__(self, example: Example) -> Tokens:
+        document = example.document
+        pieces = self._pieces(document.words)
+        markers = self._pieces([MARKERS[candidate.kind] for candidate in document.candidates])
+        for candidate, marker in zip(document.candidates, markers, strict=True):
+            pieces[candidate.start] = marker + pieces[candidate.start]
+        counts = np.fromiter(map(len, pieces), np.int32, len(pieces)) // _ID_BYTES
+        candidates = np.array([candidate[:2] for candidate in document.candidates], np.int32).reshape(-1, 2)
+        passages = np.append(0, np.cumsum(counts))[candidates].astype(np.int32)
+        passages[:, 0] += np.fromiter(map(len, markers), np.int32) // _ID_BYTES
+        page = hashlib.blake2b((example.page or document.text).encode(), digest_size=8).digest()
+        return Tokens(
+            id=example.id,
+            page=int.from_bytes(page) >> 1,
+            question=self._question(example.question),
+            ids=np.frombuffer(b"".join(pieces), np.int32),
+            words=np.repeat(np.arange(len(pieces), dtype=np.int32), counts),
+            candidates=candidates,
+            passages=passages,
+            annotations=example.annotations,
+        )
+
+    def _question(self, text: str) -> Integers:
+        """NQ's questions have no capital or question mark, and SQuAD's have both. The encoder always sees both."""
+        text = " ".join(text.split()).rstrip("?\uff1f ")
+        ids = self._spaced.encode(f"{text[:1].upper()}{text[1:]}?", add_special_tokens=False).ids
+        return np.array(self._spell_out(ids), np.int32)
+
+    def _pieces(self, words: Sequence[str]) -> list[bytes]:
+        """The sub-word ids of each word, packed so that a page is one join."""
+        if len(self._remembered) > _MAX_REMEMBERED_WORDS:
+            self._remembered = {}
+        known = self._remembered
+        new = set(words).difference(known)
+        visible = list(filter(_VISIBLE.search, new))
+        known.update(dict.fromkeys(new.difference(visible), b""))
+        known.update(self._encode(self._spaced, [word for word in visible if word[0] == " "]))
+        known.update(self._encode(self._unspaced, [word for word in visible if word[0] != " "]))
+        return list(map(known.__getitem__, words))
+
+    def _encode(self, tokenizer: Tokenizer, words: list[str]) -> dict[str, bytes]:
+        if not words:
+            return {}
+        encodings = tokenizer.encode_batch_fast(words, add_special_tokens=False)
+        return {
+            word: np.array(self._spell_out(encoding.ids), np.int32).tobytes()
+            for word, encoding in zip(words, encodings, strict=True)
+        }
+
+    def _spell_out(self, ids: list[int]) -> list[int]:
+        """A Unigram vocabulary can still match a literal "</s>". Letter by letter, it is ordinary text."""
+        if self._special.isdisjoint(ids):
+            return ids
+        spelled: list[int] = []
+        for index in ids:
+            if index in self._special:
+                letters = list(self._spaced.id_to_token(index))
+                spelled += self._unspaced.encode(letters, is_pretokenized=True, add_special_tokens=False).ids
+            else:
+                spelled.append(index)
+        return spelled
+
+    def _pair_format(self, padding: int) -> PairFormat:
+        pair = self._spaced.encode("a", "a")
+        size = len(self._spaced.encode("a", add_special_tokens=False))
+        content = [index for index, special in enumerate(pair.special_tokens_mask) if not special]
+        question, document = content[:size], content[size:]
+        return PairFormat(
+            before=pair.ids[: question[0]],
+            between=pair.ids[question[-1] + 1 : document[0]],
+            after=pair.ids[document[-1] + 1 :],
+            document_segment=pair.type_ids[document[0]],
+            padding=padding,
+        )
+
+
+def _load(definition: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_str(definition)
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
+    return tokenizer

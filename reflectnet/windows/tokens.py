@@ -1,0 +1,46 @@
+"""A question and its document in sub-words: all that training and reading need of an example."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from reflectnet.examples import Annotation, AnswerType, Integers, Span
+
+
+class Target(NamedTuple):
+    """What the MRC model should learn for a question."""
+
+    type: AnswerType
+    spans: tuple[tuple[int, int], ...] = ()
+    """In sub-words, in order: the short spans, or else the long answer."""
+
+    @property
+    def cover(self) -> tuple[int, int]:
+        """The gold span: the smallest that covers all the spans."""
+        return self.spans[0][0], max(end for _, end in self.spans)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    id: str
+    page: int
+    """A 63-bit hash of the page's name, or of its text if it has none."""
+    question: Integers
+    ids: Integers
+    """The document's sub-words, with a marker before each candidate."""
+    words: Integers
+    """The word that each sub-word belongs to. It never falls: a marker counts as its candidate's first word."""
+    candidates: Integers
+    """(candidates, 2): start and end in words."""
+    passages: Integers
+    """(candidates, 2): the same in sub-words, without the marker."""
+    annotations: tuple[Annotation, ...]
+
+    def to_subwords(self, span: Span) -> tuple[int, int]:
+        start, end = np.searchsorted(self.words, np.array([span.start, span.end], self.words.dtype)).tolist()
+        opened = self.passages[self.candidates[:, 0] <= span.start]
+        return max(start, int(opened[-1, 0]) if len(opened) else 0), end
+
+    def to_words(self, start: int, end: int) -> Span:
+        return Span(int(self.words[start]), int(self.words[end - 1]) + 1)

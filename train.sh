@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Set up, then run every stage on all visible GPUs, or on the CPU. With no recipe, train on the built-in sample.
+#   ./train.sh [CONFIG] [key=value ...]
+# LAUNCH replaces the options of `accelerate launch`, for several nodes: see docs/scale.md.
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+"$root/setup.sh"
+python=$root/.venv/bin/python
+
+if [[ $# -eq 0 || ($1 == *=* && ! -f $1) ]]; then
+  [[ $PWD == "$root" ]] || set -- "data.train=$root/data/sample-train.jsonl" "data.dev=$root/data/sample-dev.jsonl" "$@"
+  set -- "$root/configs/sample.yaml" "$@"
+fi
+
+if [[ -n ${LAUNCH:-} ]]; then
+  read -ra launch <<<"$LAUNCH"
+else
+  read -r gpus threads < <("$python" -c 'import torch; print(torch.cuda.device_count(), torch.get_num_threads())')
+  launch=(--num_machines 1 --num_processes $((gpus > 1 ? gpus : 1)))
+  # Left to itself, the launcher allows a process one thread.
+  if ((gpus == 0)); then launch+=(--num_cpu_threads_per_process "$threads"); fi
+  if ((gpus > 1)); then launch+=(--multi_gpu); fi
+fi
+# The precision is the recipe's to choose; naming these two only keeps the launcher from asking about them.
+exec "$python" -m accelerate.commands.launch --quiet --mixed_precision no --dynamo_backend no "${launch[@]}" \
+  -m reflectnet train "$@"
