@@ -4,9 +4,10 @@ import glob
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from filelock import FileLock, Timeout
 
@@ -33,6 +34,19 @@ def whole(path: Path) -> Iterator[Path]:
 def write_whole(path: Path, content: bytes) -> None:
     with whole(path) as draft:
         draft.write_bytes(content)
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, an output that could not be written or that would destroy something."""
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a regular file. Name a file to write")
+    if path.exists() and any(map(path.samefile, inputs)):
+        raise UserError(f"{path} is also an input. Name another file to write")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path.parent).close()
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}") from error
 
 
 def remove_drafts(folder: Path, name: str | None = None) -> None:

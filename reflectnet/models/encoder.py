@@ -32,7 +32,7 @@ class Encoder(nn.Module):
         return hidden.float()
 
     def activate(self) -> None:
-        """Make this stage's adapters the ones that are used and tuned."""
+        """Make this stage's adapters the ones in use."""
         for layer in self._adapted:
             if layer.active_adapters != [self.stage]:
                 layer.set_adapter(self.stage)
@@ -64,6 +64,13 @@ class StageModel(nn.Module):
         """All that must be saved of this stage."""
         heads = {name: value for name, value in self.state_dict(keep_vars=True).items() if not name.startswith("encoder.")}
         return {f"encoder.{name}": parameter for name, parameter in self.encoder.tuned().items()} | heads
+
+    def unfreeze(self) -> None:
+        """Let gradients reach this stage's weights and no others."""
+        self.encoder.activate()
+        tuned = set(self.tuned().values())
+        for parameter in self.parameters():
+            parameter.requires_grad_(parameter in tuned)
 
     def restore(self, weights: dict[str, Tensor]) -> None:
         own = self.tuned()

@@ -61,7 +61,9 @@ class Model:
         return cls(pretrained, tokenizer, windows, mrc.eval())
 
     @classmethod
-    def from_pretrained(cls, folder: Path = DEFAULT_MODEL, dropout: float | None = None) -> "Model":
+    def from_pretrained(cls, folder: Path | None = None, dropout: float | None = None) -> "Model":
+        """Load a model folder; by default, the package's own."""
+        folder = folder or DEFAULT_MODEL
         if not (folder / MANIFEST).is_file():
             advice = f". Did you mean {folder / 'model'}?" if (folder / "model" / MANIFEST).is_file() else ""
             raise UserError(f"{folder}: not a ReflectNet model, as it has no {MANIFEST}{advice}")

@@ -100,8 +100,12 @@ def curve(results: Sequence[Outcome]) -> Iterator[tuple[float, Counts]]:
 
 
 def kaggle_micro_f1(results: Sequence[Outcome]) -> Counts:
-    """Kaggle's figure: long and short answers in one pool, with no threshold."""
-    return _counts(sum(r.right for r in results), sum(r.answered for r in results), sum(r.answerable for r in results))
+    """Kaggle's figure: long and short answers in one pool, with no threshold.
+
+    Unlike NQ, Kaggle counts a wrong answer only against precision: its false negatives are the blanks alone.
+    """
+    right, blanks = sum(r.right for r in results), sum(r.answerable and not r.answered for r in results)
+    return _counts(right, sum(r.answered for r in results), right + blanks)
 
 
 def check_ids(gold: Mapping[str, object], predictions: Sequence[Prediction], source: str) -> None:

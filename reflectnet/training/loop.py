@@ -49,7 +49,7 @@ class Task(Protocol):
 def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path, logged_steps: int = 0) -> Progress:
     """Train `task.model` in place, from its checkpoint if there is one. Trackers count on from `logged_steps`."""
     model, settings, runtime = task.model, task.settings, config.runtime
-    model.encoder.activate()
+    model.unfreeze()
     if runtime.gradient_checkpointing:
         model.encoder.transformer.gradient_checkpointing_enable({"use_reentrant": False})
     optimizer = _optimizer(model.to(accelerator.device), settings)
