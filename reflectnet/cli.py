@@ -41,7 +41,9 @@ def predict(
     inputs: Annotated[list[str], Argument(help="Files, folders or patterns. They need no annotations.")],
     output: Annotated[Path, Option(help="The leaderboard's JSON, or Kaggle's file if the name ends in .csv.")],
     model: ModelOption = None,
-    score: Annotated[Literal["reflection", "heuristic"], Option(help="The score that goes with each answer.")] = "reflection",
+    score: Annotated[
+        Literal["reflection", "heuristic"], Option(help="The score that goes with each answer.")
+    ] = "reflection",
     batch_size: Annotated[int, Option(min=1, help="Windows read at once.")] = 16,
     limit: Annotated[int | None, Option(min=1, help="Read only this many questions.")] = None,
 ) -> None:
@@ -67,7 +69,9 @@ def evaluate(
 def download(
     dataset: Annotated[Literal["nq"], Argument(help="The data set.")],
     split: Annotated[Literal["dev", "train"], Option(help="dev takes 1.3 GB, and train about 40 times that.")],
-    output: Annotated[Path, Option(help="The files go into a folder named after the split, in here.")] = Path("data/nq"),
+    output: Annotated[Path, Option(help="The files go into a folder named after the split, in here.")] = Path(
+        "data/nq"
+    ),
 ) -> None:
     """Fetch Natural Questions from the Hugging Face Hub. The same command continues a stopped download."""
     from reflectnet.commands.download import download_nq

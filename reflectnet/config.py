@@ -98,7 +98,7 @@ class RuntimeConfig(Section, frozen=True):
     """Steps between dev figures, which are also given at the end of each epoch."""
     dev_questions: Count = 500
     """How many dev questions those figures are taken on."""
-    trackers: list[Literal["tensorboard", "wandb"]] = []  # noqa: RUF012  # msgspec copies it
+    trackers: list[Literal["tensorboard", "wandb"]] = []  # msgspec copies it
 
 
 class Config(Section, frozen=True):

@@ -38,6 +38,7 @@ class Guess(Struct, frozen=True, array_like=True):
     spans: list[tuple[int, int]]
     """The short answers, as positions in the window."""
     features: list[float]
+    no_answer_logit: float
 
 
 class Reader:
@@ -80,7 +81,8 @@ class Reader:
                 output = self.model.mrc(batch)
             _require_finite(output.start + output.end)
             decoded = decode(output, batch, slicer.config.max_answer)
-            features, tags = head_features(output, decoded).cpu(), output.tags.cpu()
+            features, tags = head_features(output, decoded).tolist(), output.tags.cpu()
+            no_answer = output.type[:, AnswerType.NO_ANSWER].tolist()
             rows = zip(places, windows, *(values.tolist() for values in decoded), strict=True)
             for row, ((question, index), window, kind, start, last, score) in enumerate(rows):
                 rival = best[question]
@@ -88,7 +90,9 @@ class Reader:
                     answer_type, passage = AnswerType(kind), int(window.passage[start])
                     spans = _short_spans(answer_type, (start, last + 1), tags[row], window, passage)
                     answer = _annotation(questions[question], window, answer_type, passage, spans)
-                    best[question] = Guess(answer, answer_type, score, index, passage, spans, features[row].tolist())
+                    best[question] = Guess(
+                        answer, answer_type, score, index, passage, spans, features[row], no_answer[row]
+                    )
         return best
 
     @torch.no_grad()

@@ -51,7 +51,9 @@ def json_records(path: Path) -> Iterator[tuple[int, bytes]]:
                 if count == 0 and line.rstrip().endswith((b"{", b"[", b",")):
                     line += stream.read(MAX_RECORD_BYTES)
                 if len(line) >= MAX_RECORD_BYTES:
-                    raise UserError(f"{path}, line {number}: the record is over the limit of {MAX_RECORD_BYTES:,} bytes")
+                    raise UserError(
+                        f"{path}, line {number}: the record is over the limit of {MAX_RECORD_BYTES:,} bytes"
+                    )
                 count += 1
                 yield number, line
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
@@ -65,8 +67,6 @@ def blame(path: Path, line: int, record: bytes = b"") -> Iterator[None]:
     """Turn a parser's complaint about the record that starts at `line` into a message that names the place."""
     try:
         yield
-    except UnicodeDecodeError as error:
-        raise UserError(f"{path}, line {line}: the text is not UTF-8. Save it as UTF-8") from error
     except RecursionError as error:
         raise UserError(f"{path}, line {line}: the JSON is nested too deeply") from error
     except (ValueError, OverflowError, msgspec.MsgspecError) as error:

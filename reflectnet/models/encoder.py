@@ -42,7 +42,9 @@ class Encoder(nn.Module):
         if not self._adapted:
             return dict(self.transformer.named_parameters())
         suffix = f".{self.stage}.weight"
-        return {name.removesuffix(suffix): p for name, p in self.transformer.named_parameters() if name.endswith(suffix)}
+        return {
+            name.removesuffix(suffix): p for name, p in self.transformer.named_parameters() if name.endswith(suffix)
+        }
 
     def branch(self, stage: str) -> "Encoder":
         """An encoder for another stage, which starts out equal to this one."""
@@ -62,7 +64,9 @@ class StageModel(nn.Module):
 
     def tuned(self) -> dict[str, Tensor]:
         """All that must be saved of this stage."""
-        heads = {name: value for name, value in self.state_dict(keep_vars=True).items() if not name.startswith("encoder.")}
+        heads = {
+            name: value for name, value in self.state_dict(keep_vars=True).items() if not name.startswith("encoder.")
+        }
         return {f"encoder.{name}": parameter for name, parameter in self.encoder.tuned().items()} | heads
 
     def unfreeze(self) -> None:
@@ -95,7 +99,9 @@ def _add_adapters(transformer: Any, adapters: AdapterConfig, stage: str) -> list
         and int(layer[1]) >= adapters.frozen_layers
     ]
     if not targets:
-        raise UserError(f"adapters.frozen_layers is {adapters.frozen_layers}, which leaves the encoder no layer to tune")
+        raise UserError(
+            f"adapters.frozen_layers is {adapters.frozen_layers}, which leaves the encoder no layer to tune"
+        )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Already found a `peft_config`")  # the second stage's adapters are meant
         config = LoraConfig(r=adapters.rank, lora_alpha=2 * adapters.rank, target_modules=targets)

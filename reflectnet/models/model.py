@@ -35,7 +35,8 @@ class _Version(Struct):
 
 
 class _Manifest(_Version):
-    encoder: Source
+    encoder: Source | None
+    """None if the folder holds the encoder itself."""
     adapters: AdapterConfig
     windows: WindowConfig
     reflection_hidden_size: int | None
@@ -69,8 +70,7 @@ class Model:
             raise UserError(f"{folder}: not a ReflectNet model, as it has no {MANIFEST}{advice}")
         try:
             manifest = _read_manifest(folder / MANIFEST)
-            own_encoder = (folder / "encoder").is_dir() or not manifest.adapters.rank
-            source = Source(str(folder / "encoder")) if own_encoder else manifest.encoder
+            source = manifest.encoder or Source(str(folder / "encoder"))
             pretrained = load_pretrained(source, dropout, weights=bool(manifest.adapters.rank))
             model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters)
             model.mrc.restore(load_file(folder / "mrc.safetensors"))
@@ -96,14 +96,15 @@ class Model:
         adapters = self.mrc.encoder.adapters
         hidden_size = self.reflection.hidden_size if self.reflection else None
         source = self.pretrained.source
-        manifest = _Manifest(FORMAT_VERSION, source, adapters, self.windows, hidden_size, self.calibration)
+        named = source if adapters.rank and not standalone else None
+        manifest = _Manifest(FORMAT_VERSION, named, adapters, self.windows, hidden_size, self.calibration)
         with whole(folder) as draft, quietly():
             draft.mkdir()
             (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
             for name, stage in self.stages.items():
                 (draft / f"{name}.safetensors").write_bytes(serialise(stage.tuned()))
             (draft / "pages.safetensors").write_bytes(serialise({"hashes": torch.tensor(self.trained_pages)}))
-            if standalone or not adapters.rank:
+            if not named:
                 encoder: Any = load_pretrained(source).network if adapters.rank else self.pretrained.network.config
                 encoder.save_pretrained(draft / "encoder")
                 self.pretrained.tokenizer.save_pretrained(draft / "encoder")

@@ -21,8 +21,8 @@ from reflectnet.models.model import serialise
 
 class Progress(Struct):
     step: int = 0
-    history: list[dict[str, int | float]] = []  # noqa: RUF012  # msgspec copies it
-    scaler: dict[str, int | float] = {}  # noqa: RUF012
+    history: list[dict[str, int | float]] = []  # msgspec copies it
+    scaler: dict[str, int | float] = {}
     """The state of fp16 loss scaling."""
 
 

@@ -51,7 +51,7 @@ def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path
     model, settings, runtime = task.model, task.settings, config.runtime
     model.unfreeze()
     if runtime.gradient_checkpointing:
-        model.encoder.transformer.gradient_checkpointing_enable({"use_reentrant": False})
+        model.encoder.transformer.activation_checkpointing_enable({"use_reentrant": False})
     optimizer = _optimizer(model.to(accelerator.device), settings)
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     state = load_checkpoint(checkpoint, model, optimizer)
@@ -143,7 +143,9 @@ def _optimizer(model: StageModel, settings: StageConfig) -> torch.optim.AdamW:
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in model.tuned().items():
         if weight.requires_grad:
-            rate = settings.learning_rate if name.startswith(("encoder.", "span_head.")) else settings.head_learning_rate
+            rate = (
+                settings.learning_rate if name.startswith(("encoder.", "span_head.")) else settings.head_learning_rate
+            )
             decay = settings.weight_decay if weight.ndim > 1 else 0.0  # not biases or norms
             groups.setdefault((rate, decay), []).append(weight)
     return torch.optim.AdamW(

@@ -36,6 +36,7 @@ def start(runtime: RuntimeConfig, folder: Path) -> Accelerator:
 
 def on_main(accelerator: Accelerator, action: Callable[[], object]) -> None:
     """Act in the first process while the others wait. If it is refused, they end too, and leave the message to it."""
+    accelerator.wait_for_everyone()  # so that none is still looking at the folder that the action changes
     refusal = None
     if accelerator.is_main_process:
         try:

@@ -74,8 +74,8 @@ class _Run:
         fingerprints = {"data.train": self.train.fingerprint, "data.dev": self.dev.fingerprint}
         processes.on_main(accelerator, lambda: folder.begin(fingerprints))
         progress.note(
-            f"{len(self.questions):,} questions to train on, {len(self.held_out):,} held out, {len(self.dev):,} in dev; "
-            f"{accelerator.num_processes} x {accelerator.device.type}, {self.reader.precision}"
+            f"{len(self.questions):,} questions to train on, {len(self.held_out):,} held out, "
+            f"{len(self.dev):,} in dev; {accelerator.num_processes} x {accelerator.device.type}, {self.reader.precision}"
         )
         accelerator.init_trackers("reflectnet", {key: str(value) for key, value in flatten(config)})
 
@@ -119,15 +119,22 @@ class _Run:
         self.model.calibration = calibration.Calibration(*map(calibration.fit, logits, heuristic))
         for kind, calibrator in msgspec.structs.asdict(self.model.calibration).items():
             if not calibrator.fitted:
-                progress.note(f"{len(gold)} held-out questions cannot calibrate {kind} answers, which stay uncalibrated")
+                progress.note(
+                    f"{len(gold)} held-out questions cannot calibrate {kind} answers, which stay uncalibrated"
+                )
 
     def _report(self, dev: Mined, predictions: Sequence[Prediction]) -> None:
         examples = read_examples(self.dev_files, self.config.data.limit)  # the store keeps no byte offsets
-        located = [p._replace(answer=e.document.with_bytes(p.answer)) for p, e in zip(predictions, examples, strict=True)]
+        located = [
+            p._replace(answer=e.document.with_bytes(p.answer)) for p, e in zip(predictions, examples, strict=True)
+        ]
         leaderboard.write(self.folder.predictions, located)
         questions = range(len(self.dev))
         gold = checking.gold_of(self.dev, questions)
-        metrics = {"heuristic": nq.score(gold, checking.heuristic(dev, questions)), "reflection": nq.score(gold, located)}
+        metrics = {
+            "heuristic": nq.score(gold, checking.heuristic(dev, questions)),
+            "reflection": nq.score(gold, located),
+        }
         write_whole(self.folder.metrics, msgspec.json.format(msgspec.json.encode(metrics)) + b"\n")
 
 

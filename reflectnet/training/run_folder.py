@@ -36,14 +36,14 @@ class RunFolder:
     @contextmanager
     def claim(self) -> Iterator[None]:
         """Hold the folder against other runs. It must be new, or hold a run with the same settings."""
-        if not self.settings.exists() and any(not file.name.startswith(".") for file in self.path.glob("*")):
+        if not self.inputs.exists() and any(self.path.glob("[!.]*")):
             raise UserError(f"{self.path} is not empty and holds no run. Name a new folder with output=...")
         try:
             lock = FileLock(self.path / ".lock", blocking=False).acquire()
         except Timeout as error:
             raise UserError(f"Another run is writing to {self.path}. Stop it, or name a new output=...") from error
         with lock:
-            if self.inputs.exists():
+            if self.settings.exists():
                 self._check_settings()
             remove_drafts(self.path)
             yield
@@ -51,8 +51,9 @@ class RunFolder:
     def begin(self, fingerprints: dict[str, str]) -> None:
         """Bind the folder to this run. Until its inputs have been read, a mistake in them can be put right."""
         if not self.inputs.exists():
-            write_whole(self.settings, msgspec.yaml.encode(self._config))
             write_whole(self.inputs, msgspec.json.encode(fingerprints))
+        if not self.settings.exists():
+            write_whole(self.settings, msgspec.yaml.encode(self._config))
         for key, before in msgspec.json.decode(self.inputs.read_bytes(), type=dict[str, str]).items():
             if fingerprints[key] != before:
                 raise UserError(

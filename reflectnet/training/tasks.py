@@ -53,7 +53,9 @@ class MrcTask:
             labels.append(label_window(windows[-1], self._train.target(question)))
         answer_type, start, end = torch.tensor([label[:3] for label in labels], device=device).T
         tags = pad([label.tags for label in labels], IGNORED, device)
-        return mrc_loss(network(collate(windows, slicer.pair.padding, device)), MrcLabels(answer_type, start, end, tags))
+        return mrc_loss(
+            network(collate(windows, slicer.pair.padding, device)), MrcLabels(answer_type, start, end, tags)
+        )
 
     def dev_figures(self) -> dict[str, float]:
         predictions = checking.read_afresh(self._reader, self._dev, self._checked)

@@ -1,0 +1,193 @@
+"""Small examples, tokenizers and encoders for the tests. Nothing here needs a network."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+
+from reflectnet.config import AdapterConfig, WindowConfig
+from reflectnet.examples import AnswerType
+from reflectnet.formats import nq
+from reflectnet.models.model import Model
+from reflectnet.models.mrc import MASKED, MrcOutput
+from reflectnet.models.pretrained import Source, load_pretrained
+from reflectnet.models.reflection import ReflectionModel
+from reflectnet.reader import Reader
+from reflectnet.windows.labels import label_window, split_windows, target_of
+from reflectnet.windows.tokenizer import WordTokenizer
+
+ROOT = Path(__file__).parent.parent
+SAMPLE_TRAIN, SAMPLE_DEV = ROOT / "data/sample-train.jsonl", ROOT / "data/sample-dev.jsonl"
+SHARED = ROOT.parent / "shared/data"
+ARCHITECTURES = ["bert", "roberta", "distilbert", "modernbert"]
+CPU = torch.device("cpu")
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference data in ../shared/data is absent")
+
+
+def record(text, short=(), long=None, yes_no="NONE", question="what is it", name=1):
+    """A question in the simplified layout. Each <P> ... </P> is a candidate, and `long` numbers one of them."""
+    words = text.split(" ")
+    starts = [index for index, word in enumerate(words) if word == "<P>"]
+    ends = [index + 1 for index, word in enumerate(words) if word == "</P>"]
+    candidates = [{"start_token": s, "end_token": e, "top_level": True} for s, e in zip(starts, ends, strict=True)]
+    if long is None and short:
+        long = next(number for number, end in enumerate(ends) if end > short[0][0])
+    annotation = {
+        "long_answer": {"start_token": -1, "end_token": -1} if long is None else candidates[long],
+        "short_answers": [{"start_token": start, "end_token": end} for start, end in short],
+        "yes_no_answer": yes_no,
+    }
+    return {
+        "example_id": name,
+        "question_text": question,
+        "document_text": text,
+        "long_answer_candidates": candidates,
+        "annotations": [annotation],
+    }
+
+
+def example(*arguments, **options):
+    return nq.example(json.dumps(record(*arguments, **options)).encode())
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def write_lines(path, records):
+    path.write_text("".join(json.dumps(item) + "\n" for item in records))
+    return path
+
+
+@cache
+def backend(kind):
+    """A tokenizer trained on the sample, small enough that most words fall into several sub-words."""
+    special = (
+        ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "<mask>"]
+        if kind == "wordpiece"
+        else ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    )
+    texts = [f"{item['question_text'].capitalize()}? ¶ {item['document_text']}" for item in read_lines(SAMPLE_TRAIN)]
+    if kind == "wordpiece":
+        # Built by hand, as the WordPiece trainer gives another vocabulary on each run.
+        letters = sorted(set("".join(texts).lower()) - {" "})
+        words = sorted(
+            {word for text in texts for word in text.lower().split() if word.isalpha() and 1 < len(word) < 7}
+        )
+        vocabulary = [*special, *letters, *(f"##{letter}" for letter in letters), *words]
+        tokenizer = Tokenizer(models.WordPiece({token: i for i, token in enumerate(vocabulary)}, unk_token="[UNK]"))
+        tokenizer.add_special_tokens(special)
+        tokenizer.normalizer, tokenizer.pre_tokenizer = normalizers.BertNormalizer(), pre_tokenizers.BertPreTokenizer()
+        tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+        return tokenizer
+    if kind == "bytes":
+        tokenizer = Tokenizer(models.BPE())
+        tokenizer.pre_tokenizer, tokenizer.decoder = (
+            pre_tokenizers.ByteLevel(add_prefix_space=False),
+            decoders.ByteLevel(),
+        )
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        trainer = trainers.BpeTrainer(
+            vocab_size=900, special_tokens=special, initial_alphabet=alphabet, show_progress=False
+        )
+    else:
+        tokenizer = Tokenizer(models.Unigram())
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+        )
+        tokenizer.decoder = decoders.Metaspace()
+        trainer = trainers.UnigramTrainer(
+            vocab_size=400, special_tokens=special, unk_token="<unk>", show_progress=False
+        )
+    tokenizer.train_from_iterator(texts, trainer)
+    tokenizer.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    return tokenizer
+
+
+def word_tokenizer(kind="bytes"):
+    padding, unknown = (0, 1) if kind == "wordpiece" else (1, 3)
+    return WordTokenizer(backend(kind).to_str(), padding, unknown)
+
+
+def save_encoder(folder, architecture, head=transformers.AutoModel):
+    """A two-layer encoder with random weights."""
+    names = ["pad_token", "unk_token", "cls_token", "sep_token"]
+    if architecture in ("bert", "distilbert"):
+        source, special = backend("wordpiece"), ["[PAD]", "[UNK]", "[CLS]", "[SEP]"]
+    else:
+        source, special = backend("bytes"), ["<pad>", "<unk>", "<s>", "</s>"]
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=source, **dict(zip(names, special, strict=True)))
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 514}
+    sizes |= {"hidden_dim" if architecture == "distilbert" else "intermediate_size": 64}
+    ids = {"pad_token_id": tokenizer.pad_token_id}
+    if architecture == "modernbert":
+        ids |= dict.fromkeys(["bos_token_id", "cls_token_id"], 0) | dict.fromkeys(["eos_token_id", "sep_token_id"], 2)
+    config = transformers.AutoConfig.for_model(architecture, vocab_size=len(tokenizer), **sizes, **ids)
+    torch.manual_seed(0)
+    head.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def untrained_model(encoder, rank=0, **windows):
+    torch.manual_seed(0)
+    config = WindowConfig(**{"length": 64, "step": 32, "max_answer": 12} | windows)
+    model = Model.from_encoder(load_pretrained(Source(str(encoder))), config, AdapterConfig(rank))
+    model.reflection = ReflectionModel(model.mrc.encoder, 8).eval()
+    return model
+
+
+def tiny_settings(encoder, output, **changes):
+    """Overrides that turn the sample recipe into a run of a second or two."""
+    settings = {
+        "encoder": encoder,
+        "output": output,
+        "data.train": SAMPLE_TRAIN,
+        "data.dev": SAMPLE_DEV,
+        "adapters.rank": 0,
+        "adapters.frozen_layers": 0,
+        "windows.length": 64,
+        "windows.step": 32,
+        "mrc.epochs": 1,
+        "mrc.batch_size": 16,
+        "reflection.epochs": 1,
+        "reflection.batch_size": 16,
+        "runtime.micro_batch": 16,
+        "runtime.read_batch": 64,
+        "runtime.dev_questions": 5,
+    } | {key.replace("__", "."): value for key, value in changes.items()}
+    return [str(ROOT / "configs/sample.yaml"), *(f"{key}={value}" for key, value in settings.items())]
+
+
+class PerfectMrc(torch.nn.Module):
+    """Stands in for the MRC model, with logits made from one question's training labels."""
+
+    def __init__(self, slicer, tokens):
+        super().__init__()
+        target = target_of(tokens)
+        positive, _ = split_windows(slicer.layout(len(tokens.question), len(tokens.ids)), target)
+        windows = [slicer.window(tokens, index) for index in positive]
+        self.labels = {tuple(window.ids.tolist()): label_window(window, target) for window in windows}
+
+    def forward(self, batch):
+        types, tags = torch.zeros(len(batch.ids), len(AnswerType)), torch.zeros(*batch.ids.shape, 3)
+        start, end = torch.zeros(2, *batch.ids.shape)
+        for row, (ids, attention) in enumerate(zip(batch.ids, batch.attention, strict=True)):
+            if label := self.labels.get(tuple(ids[attention.bool()].tolist())):
+                types[row, label.type] = start[row, label.start] = end[row, label.end] = 10
+                tags[row, range(len(label.tags)), label.tags.clip(0)] = 10
+            else:
+                types[row, 0] = start[row, 0] = end[row, 0] = 10
+        return MrcOutput(types, *(logits.masked_fill(~batch.pointable, MASKED) for logits in (start, end)), tags)
+
+
+def round_trip(model, question):
+    """The answer that perfect logits decode to. Replaces the model's first stage."""
+    tokens = model.tokenizer(question)
+    model.mrc = PerfectMrc(model.slicer, tokens)
+    return Reader(model, CPU).guess([tokens])[0]

@@ -1,0 +1,67 @@
+import os
+import sys
+from functools import cache
+from typing import NamedTuple
+
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
+os.environ["OMP_NUM_THREADS"] = "1"  # tiny models are faster so, and sums come out the same in every process
+
+import pytest
+from accelerate.state import AcceleratorState
+
+from reflectnet import cli
+from tests.builders import save_encoder, tiny_settings
+
+
+class Result(NamedTuple):
+    out: str
+    error: str | None
+    """The one line that a failed command ends with."""
+
+
+def call(*arguments):
+    """Run a command in this process. Returns its error line, if it has one."""
+    AcceleratorState._reset_state(reset_partial_state=True)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as stop:
+        patch.setattr(sys, "argv", ["reflectnet", *map(str, arguments)])
+        cli.main()
+    assert "\n" not in str(stop.value.code)
+    return stop.value.code or None
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments, fails=False):
+        error = call(*arguments)
+        assert (error is not None) == fails, error
+        return Result(capsys.readouterr().out, error)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    return cache(lambda architecture: save_encoder(tmp_path_factory.mktemp(architecture), architecture))
+
+
+@pytest.fixture(scope="session")
+def encoder(encoders):
+    return encoders("roberta")
+
+
+@pytest.fixture(scope="session")
+def finished_run(encoder, tmp_path_factory):
+    """A run long enough for the tiny model to learn the sample by heart. Tests must not change it."""
+    output = tmp_path_factory.mktemp("finished") / "run"
+    settings = tiny_settings(
+        encoder,
+        output,
+        data__holdout=0,
+        windows__length=160,
+        mrc__epochs=60,
+        mrc__learning_rate=5e-3,
+        mrc__head_learning_rate=5e-3,
+        runtime__dev_questions=0,
+    )
+    assert call("train", *settings) is None
+    return output

@@ -1,0 +1,83 @@
+import random
+
+import numpy as np
+import pytest
+
+from reflectnet.config import WindowConfig
+from reflectnet.examples import AnswerType
+from reflectnet.windows.labels import CLS, IGNORED, label_window, split_windows, target_of
+from reflectnet.windows.preparation import prepare
+from reflectnet.windows.sampling import WindowSampler
+from reflectnet.windows.slicing import Layout, Slicer
+from reflectnet.windows.tokens import Target
+from tests.builders import example, record, word_tokenizer, write_lines
+
+WORDS = ["the", "bridge", "1932", "Rotterdam", ",", "\u200b", "<Td>"]
+
+
+def test_windows_hold_every_subword_and_every_short_span_whatever_the_step_and_question():
+    rng, tokenizer = random.Random(0), word_tokenizer()
+    for _ in range(150):
+        config = WindowConfig(length=rng.randrange(16, 80), step=rng.randrange(1, 200), max_answer=rng.randrange(1, 6))
+        slicer = Slicer(config, tokenizer.pair)
+        source = " ".join(["<P>", *rng.choices(WORDS, k=rng.randrange(80)), "</P>"])
+        tokens = tokenizer(example(source, question="why " * rng.choice([0, 3, 300])))
+        lengths = slicer.lengths(len(tokens.question), len(tokens.ids))
+        windows = [slicer.window(tokens, index) for index in range(len(lengths))]
+        runs = [(w.document.start + w.shift, w.document.stop + w.shift) for w in windows]
+        assert [len(window.ids) for window in windows] == lengths
+        assert max(lengths) <= config.length
+        for window, (start, end) in zip(windows, runs, strict=True):
+            assert window.ids[window.document].tolist() == tokens.ids[start:end].tolist()
+        size = min(config.max_answer, 3)
+        for at in range(len(tokens.ids)):
+            assert any(start <= at and min(at + size, len(tokens.ids)) <= end for start, end in runs)
+
+
+def test_positive_and_negative_windows_follow_their_definition():
+    rng = random.Random(0)
+    for _ in range(3000):
+        room, length = rng.randrange(2, 20), rng.randrange(1, 90)
+        step = rng.randrange(1, room)
+        starts = [at for at in range(0, length, step) if at == 0 or at - step + room < length]
+        start = rng.randrange(length)
+        end = rng.randrange(start + 1, min(start + 30, length) + 1)
+        holding = [n for n, at in enumerate(starts) if at <= start and end <= at + room]
+        cut = [max(n for n, at in enumerate(starts) if at <= start)]
+        touching = [n for n, at in enumerate(starts) if at < end and start < at + room]
+        target = Target(AnswerType.SINGLE_SPAN, ((start, end),))
+        positive, spared = split_windows(Layout(0, room, step, len(starts)), target)
+        assert (list(positive), list(spared)) == (holding or cut, touching)
+
+
+def test_answer_cut_by_the_window_edge_makes_no_positive_window():
+    positive, spared = split_windows(Layout(0, room=10, step=6, total=4), Target(AnswerType.SINGLE_SPAN, ((8, 11),)))
+    assert (list(positive), list(spared)) == ([1], [0, 1])
+
+
+def test_a_negative_window_points_at_cls_and_teaches_no_tags():
+    tokenizer = word_tokenizer()
+    tokens = tokenizer(example("<P> a , b " + "the " * 60 + "</P>", [(1, 2), (3, 4)]))
+    label = label_window(Slicer(WindowConfig(length=32), tokenizer.pair).window(tokens, 2), target_of(tokens))
+    assert label[:3] == (AnswerType.NO_ANSWER, CLS, CLS)
+    assert set(label.tags) == {IGNORED}
+
+
+@pytest.mark.parametrize("ratio", [0, 1, 2.5, 1000])
+def test_each_epoch_keeps_the_positives_and_draws_negatives_afresh(tmp_path, ratio):
+    tokenizer, source = word_tokenizer(), "<P> " + "the " * 400 + "</P>"
+    items = [record(source, [(20 * n + 1, 20 * n + 9)] if n % 2 else [], name=n) for n in range(12)]
+    store = prepare([write_lines(tmp_path / "a", items)], tokenizer, tmp_path)
+    slicer = Slicer(WindowConfig(length=32, step=12, max_answer=4), tokenizer.pair)
+    positives, negatives = set(), set()
+    for question in range(12):
+        layout = slicer.layout(*store.sizes(question))
+        positive, spared = split_windows(layout, store.target(question))
+        positives |= {(question, index) for index in positive}
+        negatives |= {(question, index) for index in range(layout.total) if index not in spared}
+    sampler = WindowSampler(store, range(12), slicer, ratio)
+    epochs = [{tuple(row[:2]) for row in sampler.draw(np.random.default_rng(seed)).tolist()} for seed in (0, 1)]
+    for epoch in epochs:
+        assert positives <= epoch <= positives | negatives
+        assert len(epoch) == len(sampler) == len(positives) + min(round(ratio * len(positives)), len(negatives))
+    assert (epochs[0] != epochs[1]) == (0 < ratio < 1000)
