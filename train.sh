@@ -21,6 +21,8 @@ else
   if ((gpus == 0)); then launch+=(--num_cpu_threads_per_process "$threads"); fi
   if ((gpus > 1)); then launch+=(--multi_gpu); fi
 fi
+# A launcher of several processes buries a mistake in the recipe or the data under its own traceback. Meet it first.
+if [[ ${launch[*]} == *--multi_gpu* ]]; then "$python" -m reflectnet prepare "$@"; fi
 # The precision is the recipe's to choose; naming these two only keeps the launcher from asking about them.
 exec "$python" -m accelerate.commands.launch --quiet --mixed_precision no --dynamo_backend no "${launch[@]}" \
   -m reflectnet train "$@"

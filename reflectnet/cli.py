@@ -17,13 +17,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 ModelOption = Annotated[Path | None, Option(help="A model folder. By default, the package's own model.")]
+ConfigArgument = Annotated[Path, Argument(help="A YAML recipe, such as configs/small.yaml.")]
+OverridesArgument = Annotated[list[str] | None, Argument(help="Settings as key=value, such as data.limit=1000.")]
+BatchOption = Annotated[int, Option(min=1, help="Windows read at once.")]
+LimitOption = Annotated[int | None, Option(min=1, help="Read only this many questions.")]
 
 
 @app.command()
-def train(
-    config: Annotated[Path, Argument(help="A YAML recipe, such as configs/small.yaml.")],
-    overrides: Annotated[list[str] | None, Argument(help="Settings as key=value, such as data.limit=1000.")] = None,
-) -> None:
+def train(config: ConfigArgument, overrides: OverridesArgument = None) -> None:
     """Train both stages and report on dev. The same command continues a stopped run."""
     from reflectnet.config import load_config
 
@@ -37,6 +38,21 @@ def train(
 
 
 @app.command()
+def prepare(config: ConfigArgument, overrides: OverridesArgument = None) -> None:
+    """Only check a recipe and tokenise its data, on every core. `train` does this itself where it has to."""
+    from reflectnet.config import load_config
+
+    settings = load_config(config, overrides or ())
+
+    from reflectnet.training.inputs import load_inputs
+    from reflectnet.training.run_folder import RunFolder
+
+    folder = RunFolder(settings)
+    folder.check()
+    load_inputs(settings, folder)
+
+
+@app.command()
 def predict(
     inputs: Annotated[list[str], Argument(help="Files, folders or patterns. They need no annotations.")],
     output: Annotated[Path, Option(help="The leaderboard's JSON, or Kaggle's file if the name ends in .csv.")],
@@ -44,13 +60,16 @@ def predict(
     score: Annotated[
         Literal["reflection", "heuristic"], Option(help="The score that goes with each answer.")
     ] = "reflection",
-    batch_size: Annotated[int, Option(min=1, help="Windows read at once.")] = 16,
-    limit: Annotated[int | None, Option(min=1, help="Read only this many questions.")] = None,
+    batch_size: BatchOption = 16,
+    limit: LimitOption = None,
+    guaranteed: Annotated[
+        bool, Option("--guaranteed", help="Withhold answers below the threshold from `calibrate`.")
+    ] = False,
 ) -> None:
     """Answer every question of the inputs."""
     from reflectnet.commands.predict import predict
 
-    predict(inputs, output, model, score, batch_size, limit)
+    predict(inputs, output, model, score, batch_size, limit, guaranteed)
 
 
 @app.command()
@@ -58,11 +77,44 @@ def evaluate(
     gold: Annotated[list[str], Argument(help="Annotated files, folders or patterns.")],
     predictions: Annotated[Path, Option(help="The leaderboard's JSON, or Kaggle's submission.csv.")],
     json: Annotated[bool, Option("--json", help="Print JSON, with fractions.")] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95 % bootstrap intervals.")] = False,
+    against: Annotated[Path | None, Option(help="A second prediction file, for a paired comparison.")] = None,
+    report: Annotated[Path | None, Option(help="Also write this HTML report.")] = None,
 ) -> None:
     """Score predictions as NQ's official scorer does."""
     from reflectnet.commands.evaluate import evaluate
 
-    print(evaluate(gold, predictions, json))
+    print(evaluate(gold, predictions, json, intervals, against, report))
+
+
+@app.command()
+def calibrate(
+    data: Annotated[list[str], Argument(help="Labelled questions that the model did not train on, as NQ or SQuAD.")],
+    model: ModelOption = None,
+    precision: Annotated[float | None, Option(help="Also find a threshold that guarantees this precision.")] = None,
+    delta: Annotated[float, Option(help="The chance that the guarantee fails.")] = 0.1,
+    output: Annotated[
+        Path | None, Option(help="Write a copy to this new folder, and leave the model as it is.")
+    ] = None,
+    batch_size: BatchOption = 16,
+    limit: LimitOption = None,
+) -> None:
+    """Refit a model's probabilities and thresholds on your own questions."""
+    from reflectnet.commands.calibrate import calibrate
+
+    print(calibrate(data, model, precision, delta, output, batch_size, limit))
+
+
+@app.command()
+def ablate(
+    run: Annotated[Path, Argument(help="The folder of a finished run.")],
+    only: Annotated[list[str] | None, Option(help="Run just this ablation. May be repeated.")] = None,
+) -> None:
+    """Score a run's dev answers in six ways, training reflection again with parts left out."""
+    from reflectnet.commands.ablate import ablate
+
+    if table := ablate(run, only):
+        print(table)
 
 
 @app.command()

@@ -15,6 +15,7 @@ Count = Annotated[int, Meta(ge=0)]
 Size = Annotated[int, Meta(ge=1)]
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
+ReflectionPart = Literal["encoder", "answer_embedding", "head_features"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
@@ -72,6 +73,13 @@ class StageConfig(Section, frozen=True):
 class MrcConfig(StageConfig, frozen=True):
     negatives: Amount = 1.0
     """Negative windows drawn for each positive one, afresh each epoch."""
+    folds: Count = 0
+    """0 mines the training set with the model that trained on it, as the paper does. With 2 or more, each fold of it is
+    mined by a further MRC model that trained on the other folds."""
+
+    def __post_init__(self) -> None:
+        if self.folds == 1 or (self.folds and not self.epochs):
+            raise ValueError("folds must be 0, or at least 2 with epochs above 0")
 
 
 class ReflectionConfig(StageConfig, frozen=True):
@@ -79,6 +87,12 @@ class ReflectionConfig(StageConfig, frozen=True):
     learning_rate: Amount = 1e-5
     hidden_size: Size = 256
     """The width of the layer that joins [CLS] and the head features."""
+    without: list[ReflectionPart] = []  # msgspec copies it
+    """Parts to leave out, for ablations."""
+
+    def __post_init__(self) -> None:
+        if {"encoder", "head_features"} <= set(self.without):
+            raise ValueError("without the encoder and the head features there is nothing to read")
 
 
 class RuntimeConfig(Section, frozen=True):
@@ -119,7 +133,10 @@ class Config(Section, frozen=True):
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
     """Read a recipe, and apply `key=value` overrides such as `data.limit=1000`."""
     settings = _parse_yaml(path.read_bytes(), str(path)) or {}
-    config = _convert(settings, str(path))
+    return override_config(_convert(settings, str(path)), overrides)
+
+
+def override_config(config: Config, overrides: Sequence[str]) -> Config:
     for override in overrides:
         key, equals, text = override.partition("=")
         if not equals:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from reflectnet.errors import UserError
@@ -31,9 +32,18 @@ def whole(path: Path) -> Iterator[Path]:
         _remove(draft)
 
 
+def require_new_folder(path: Path) -> None:
+    if path.is_file() or any(path.glob("*")):
+        raise UserError(f"{path} is already there. Name a new folder with --output")
+
+
 def write_whole(path: Path, content: bytes) -> None:
     with whole(path) as draft:
         draft.write_bytes(content)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_whole(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:

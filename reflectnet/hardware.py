@@ -11,11 +11,11 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def resolve_precision(precision: Precision) -> Precision:
+def resolve_precision(precision: Precision, device: torch.device) -> Precision:
     """Half precision only where the hardware has it: emulated, it is 6 to 10 times slower."""
     if precision != "auto":
         return precision
-    if not torch.cuda.is_available():
+    if device.type != "cuda":
         return "fp32"
     return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
 

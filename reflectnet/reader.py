@@ -47,22 +47,26 @@ class Reader:
     ) -> None:
         self.model, self.batch_size = model, batch_size
         self.device = device or hardware.best_device()
-        self.precision = hardware.resolve_precision(precision)
+        self.precision = hardware.resolve_precision(precision, self.device)
         for stage in model.stages.values():
             stage.to(self.device)
 
     def predict(self, examples: Iterable[Example], score: Score = "reflection") -> Iterator[Prediction]:
         """The best answer to each question, however low its score."""
-        stream = iter(examples)
-        while chunk := list(islice(stream, _QUESTIONS_AT_ONCE)):
-            questions = list(map(self.model.tokenizer, chunk))
-            guesses = self.guess(questions)
+        for chunk, questions, guesses in self.read(examples):
             if score == "heuristic":
                 predictions = list(map(heuristic_prediction, [example.id for example in chunk], guesses))
             else:
                 predictions = [calibrated(raw, self.model.calibration) for raw in self.reflect(questions, guesses)]
             for example, prediction in zip(chunk, predictions, strict=True):
                 yield prediction._replace(answer=example.document.with_bytes(prediction.answer))
+
+    def read(self, examples: Iterable[Example]) -> Iterator[tuple[list[Example], list[Tokens], list[Guess | None]]]:
+        """Stage one, on a few questions at a time."""
+        stream = iter(examples)
+        while chunk := list(islice(stream, _QUESTIONS_AT_ONCE)):
+            questions = list(map(self.model.tokenizer, chunk))
+            yield chunk, questions, self.guess(questions)
 
     @torch.no_grad()
     def guess(self, questions: Sequence[Tokens]) -> list[Guess | None]:

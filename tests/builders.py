@@ -10,14 +10,10 @@ import transformers
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 
 from reflectnet.config import AdapterConfig, WindowConfig
-from reflectnet.examples import AnswerType
 from reflectnet.formats import nq
 from reflectnet.models.model import Model
-from reflectnet.models.mrc import MASKED, MrcOutput
 from reflectnet.models.pretrained import Source, load_pretrained
 from reflectnet.models.reflection import ReflectionModel
-from reflectnet.reader import Reader
-from reflectnet.windows.labels import label_window, split_windows, target_of
 from reflectnet.windows.tokenizer import WordTokenizer
 
 ROOT = Path(__file__).parent.parent
@@ -162,32 +158,3 @@ def tiny_settings(encoder, output, **changes):
         "runtime.dev_questions": 5,
     } | {key.replace("__", "."): value for key, value in changes.items()}
     return [str(ROOT / "configs/sample.yaml"), *(f"{key}={value}" for key, value in settings.items())]
-
-
-class PerfectMrc(torch.nn.Module):
-    """Stands in for the MRC model, with logits made from one question's training labels."""
-
-    def __init__(self, slicer, tokens):
-        super().__init__()
-        target = target_of(tokens)
-        positive, _ = split_windows(slicer.layout(len(tokens.question), len(tokens.ids)), target)
-        windows = [slicer.window(tokens, index) for index in positive]
-        self.labels = {tuple(window.ids.tolist()): label_window(window, target) for window in windows}
-
-    def forward(self, batch):
-        types, tags = torch.zeros(len(batch.ids), len(AnswerType)), torch.zeros(*batch.ids.shape, 3)
-        start, end = torch.zeros(2, *batch.ids.shape)
-        for row, (ids, attention) in enumerate(zip(batch.ids, batch.attention, strict=True)):
-            if label := self.labels.get(tuple(ids[attention.bool()].tolist())):
-                types[row, label.type] = start[row, label.start] = end[row, label.end] = 10
-                tags[row, range(len(label.tags)), label.tags.clip(0)] = 10
-            else:
-                types[row, 0] = start[row, 0] = end[row, 0] = 10
-        return MrcOutput(types, *(logits.masked_fill(~batch.pointable, MASKED) for logits in (start, end)), tags)
-
-
-def round_trip(model, question):
-    """The answer that perfect logits decode to. Replaces the model's first stage."""
-    tokens = model.tokenizer(question)
-    model.mrc = PerfectMrc(model.slicer, tokens)
-    return Reader(model, CPU).guess([tokens])[0]

@@ -2,11 +2,12 @@ import random
 
 import pytest
 
+from benchmarks.reach import round_trip
 from reflectnet.examples import Annotation, AnswerType, Example, Span
 from reflectnet.formats import read_examples, text
 from reflectnet.models.model import Model
 from reflectnet.reader import Reader
-from tests.builders import CPU, SAMPLE_DEV, example, round_trip, untrained_model
+from tests.builders import CPU, SAMPLE_DEV, example, untrained_model
 
 
 @pytest.fixture(scope="module")

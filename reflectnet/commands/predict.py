@@ -1,13 +1,17 @@
 """`reflectnet predict`: questions in, a leaderboard or Kaggle file out."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from reflectnet import progress
+from reflectnet.errors import UserError
+from reflectnet.examples import Annotation, Prediction
 from reflectnet.files import check_output
 from reflectnet.formats import kaggle, leaderboard, read_examples
 from reflectnet.formats.records import find_files
+from reflectnet.scoring.calibration import Calibration
 
 
 def predict(
@@ -17,7 +21,10 @@ def predict(
     score: Literal["reflection", "heuristic"],
     batch_size: int,
     limit: int | None,
+    guaranteed: bool,
 ) -> None:
+    if guaranteed and score == "heuristic":
+        raise UserError("A guarantee is on the reflection score. Leave out --guaranteed or --score")
     files, total = find_files(inputs), 0
     check_output(output, files)
     # Parsing costs little beside the encoder, and a bad last line must not waste hours of it.
@@ -30,15 +37,32 @@ def predict(
     from reflectnet.reader import Reader
 
     model = Model.from_pretrained(folder)
+    cutoffs = _thresholds(model.calibration, score, guaranteed)
     answers = Reader(model, batch_size=batch_size).predict(read_examples(files, limit), score)
     predictions = list(progress.bar("Predicting", "questions", answers, total))
-    if not kaggle.is_submission(output):
-        leaderboard.write(output, predictions)
-        return
-    long, short = model.calibration.long, model.calibration.short
-    if not (long.fitted and short.fitted):
-        progress.note("This model is not calibrated, so its thresholds are guesses")
-    if score == "heuristic":
-        kaggle.write(output, predictions, long.heuristic_threshold, short.heuristic_threshold)
+    if kaggle.is_submission(output):
+        kaggle.write(output, (_withhold(prediction, *cutoffs) for prediction in predictions))
     else:
-        kaggle.write(output, predictions, long.threshold, short.threshold)
+        leaderboard.write(output, [_withhold(p, *cutoffs) for p in predictions] if guaranteed else predictions)
+
+
+def _thresholds(calibration: Calibration, score: str, guaranteed: bool) -> list[float]:
+    """For long and for short answers."""
+    calibrators = {"long": calibration.long, "short": calibration.short}
+    if guaranteed and not (calibration.long.guarantee or calibration.short.guarantee):
+        raise UserError("This model has no guarantee. Get one with: reflectnet calibrate DATA --precision 0.9")
+    for kind, calibrator in calibrators.items():
+        if guaranteed and not calibrator.guarantee:
+            progress.note(f"This model has no guarantee for {kind} answers, so it gives none")
+        elif not calibrator.fitted:
+            progress.note(f"This model is not calibrated for {kind} answers: its scores only rank them")
+    if guaranteed:
+        return [each.guarantee.threshold if each.guarantee else math.inf for each in calibrators.values()]
+    return [each.heuristic_threshold if score == "heuristic" else each.threshold for each in calibrators.values()]
+
+
+def _withhold(prediction: Prediction, long_threshold: float, short_threshold: float) -> Prediction:
+    answer = prediction.answer
+    short = answer if prediction.short_score >= short_threshold else Annotation()
+    long = answer.long if prediction.long_score >= long_threshold else None
+    return prediction._replace(answer=Annotation(long, short.short, short.yes_no))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import reflectnet
 from reflectnet.errors import UserError
-from reflectnet.files import whole
+from reflectnet.files import require_new_folder, whole
 from reflectnet.models.model import DEFAULT_MODEL, Model
 
 _DOCKERFILE = """\
@@ -34,8 +34,7 @@ exec python3 -P -m reflectnet predict --model "$here/model" --output "${!#}" -- 
 
 
 def write_submission(folder: Path | None, output: Path) -> None:
-    if output.is_file() or any(output.glob("*")):
-        raise UserError(f"{output} is already there. Name a new folder with --output")
+    require_new_folder(output)
     model = Model.from_pretrained(folder)
     if model.reflection is None:
         raise UserError(f"{folder} has only its first stage. Name the model/ folder of a finished run")

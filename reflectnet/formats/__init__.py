@@ -28,6 +28,9 @@ class UniqueIds:
     def __init__(self) -> None:
         self._seen: set[str] = set()
 
+    def __len__(self) -> int:
+        return len(self._seen)
+
     def add(self, example_id: str, place: Place) -> None:
         if example_id in self._seen:
             raise UserError(f"{place}: the id {example_id} is repeated. Each question needs an id of its own")

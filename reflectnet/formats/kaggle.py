@@ -1,4 +1,4 @@
-"""Kaggle's submission.csv: two rows a question and no scores, so an answer below its threshold is left blank."""
+"""Kaggle's submission.csv: two rows a question and no scores, so thresholds must be applied before it is written."""
 
 import csv
 import re
@@ -18,16 +18,16 @@ def is_submission(path: Path) -> bool:
     return path.suffix.lower() == ".csv"
 
 
-def write(path: Path, predictions: Iterable[Prediction], long_threshold: float, short_threshold: float) -> None:
+def write(path: Path, predictions: Iterable[Prediction]) -> None:
     with whole(path) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(_HEADER)
-        for name, answer, long_score, short_score in predictions:
+        for name, answer, _, _ in predictions:
             check_id(name)
             long = _format([answer.long] if answer.long else [])
             short = _format(answer.short) if answer.yes_no == "NONE" else answer.yes_no
-            writer.writerow([f"{name}_long", long if long_score >= long_threshold else ""])
-            writer.writerow([f"{name}_short", short if short_score >= short_threshold else ""])
+            writer.writerow([f"{name}_long", long])
+            writer.writerow([f"{name}_short", short])
 
 
 def check_id(name: str) -> None:

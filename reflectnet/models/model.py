@@ -13,10 +13,10 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from reflectnet.config import AdapterConfig, WindowConfig
+from reflectnet.config import AdapterConfig, ReflectionPart, WindowConfig
 from reflectnet.errors import UserError
 from reflectnet.examples import Integers
-from reflectnet.files import whole
+from reflectnet.files import whole, write_json
 from reflectnet.models.encoder import Encoder, StageModel
 from reflectnet.models.mrc import MrcModel
 from reflectnet.models.pretrained import Pretrained, Source, load_pretrained, quietly
@@ -34,12 +34,17 @@ class _Version(Struct):
     format_version: int
 
 
+class _Reflection(Struct):
+    hidden_size: int
+    without: list[ReflectionPart]
+
+
 class _Manifest(_Version):
     encoder: Source | None
     """None if the folder holds the encoder itself."""
     adapters: AdapterConfig
     windows: WindowConfig
-    reflection_hidden_size: int | None
+    reflection: _Reflection | None
     calibration: Calibration
 
 
@@ -51,8 +56,8 @@ class Model:
     mrc: MrcModel
     reflection: ReflectionModel | None = None
     calibration: Calibration = field(default_factory=Calibration)
-    trained_pages: Integers = field(default_factory=lambda: np.empty(0, np.int64))
-    """Hashes of the pages that either stage has seen, which must not be calibrated on."""
+    seen: Integers = field(default_factory=lambda: np.empty(0, np.int64))
+    """Hashes of the pages and questions that either stage trained on, which must not be calibrated on."""
 
     @classmethod
     def from_encoder(cls, pretrained: Pretrained, windows: WindowConfig, adapters: AdapterConfig) -> "Model":
@@ -74,10 +79,10 @@ class Model:
             pretrained = load_pretrained(source, dropout, weights=bool(manifest.adapters.rank))
             model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters)
             model.mrc.restore(load_file(folder / "mrc.safetensors"))
-            if manifest.reflection_hidden_size:
-                model.reflection = ReflectionModel(model.mrc.encoder, manifest.reflection_hidden_size).eval()
+            if shape := manifest.reflection:
+                model.reflection = ReflectionModel(model.mrc.encoder, shape.hidden_size, shape.without).eval()
                 model.reflection.restore(load_file(folder / "reflection.safetensors"))
-            model.trained_pages = load_file(folder / "pages.safetensors")["hashes"].numpy()
+            model.seen = load_file(folder / "seen.safetensors")["hashes"].numpy()
         except (OSError, ValueError, SafetensorError, msgspec.MsgspecError) as error:
             raise UserError(f"{folder}: the model is damaged or incomplete: {error}") from error
         model.calibration = manifest.calibration
@@ -94,16 +99,16 @@ class Model:
     def save(self, folder: Path, standalone: bool = False) -> None:
         """A model with adapters only names its encoder, unless it is to stand alone."""
         adapters = self.mrc.encoder.adapters
-        hidden_size = self.reflection.hidden_size if self.reflection else None
+        shape = _Reflection(self.reflection.hidden_size, sorted(self.reflection.without)) if self.reflection else None
         source = self.pretrained.source
         named = source if adapters.rank and not standalone else None
-        manifest = _Manifest(FORMAT_VERSION, named, adapters, self.windows, hidden_size, self.calibration)
+        manifest = _Manifest(FORMAT_VERSION, named, adapters, self.windows, shape, self.calibration)
         with whole(folder) as draft, quietly():
             draft.mkdir()
-            (draft / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+            write_json(draft / MANIFEST, manifest)
             for name, stage in self.stages.items():
                 (draft / f"{name}.safetensors").write_bytes(serialise(stage.tuned()))
-            (draft / "pages.safetensors").write_bytes(serialise({"hashes": torch.tensor(self.trained_pages)}))
+            (draft / "seen.safetensors").write_bytes(serialise({"hashes": torch.tensor(self.seen)}))
             if not named:
                 encoder: Any = load_pretrained(source).network if adapters.rank else self.pretrained.network.config
                 encoder.save_pretrained(draft / "encoder")
@@ -116,6 +121,11 @@ class Model:
             if ".reflection." not in name:
                 digest.update(tensor.cpu().contiguous().numpy().data)
         return digest.hexdigest()
+
+
+def store_calibration(folder: Path, calibration: Calibration) -> None:
+    """Change a saved model's probabilities and thresholds, and nothing else."""
+    write_json(folder / MANIFEST, msgspec.structs.replace(_read_manifest(folder / MANIFEST), calibration=calibration))
 
 
 def serialise(tensors: dict[str, Tensor]) -> bytes:

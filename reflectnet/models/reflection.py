@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from reflectnet.config import ReflectionPart
 from reflectnet.examples import AnswerType, Integers
 from reflectnet.models.batch import Batch
 from reflectnet.models.encoder import Encoder, StageModel
@@ -38,10 +39,10 @@ class ReflectionModel(StageModel):
     feature_mean: Tensor
     feature_scale: Tensor
 
-    def __init__(self, mrc_encoder: Encoder, hidden_size: int) -> None:
+    def __init__(self, mrc_encoder: Encoder, hidden_size: int, without: Iterable[ReflectionPart] = ()) -> None:
         super().__init__()
         self.encoder = mrc_encoder.branch("reflection")
-        self.hidden_size = hidden_size
+        self.hidden_size, self.without = hidden_size, set(without)
         marks = Mark.FIRST_TYPE + len(AnswerType)
         self.answer_embedding = nn.Embedding(marks, self.encoder.embedding_size, padding_idx=Mark.EMPTY)
         nn.init.zeros_(self.answer_embedding.weight)  # so that training starts from the MRC model's representation
@@ -53,11 +54,19 @@ class ReflectionModel(StageModel):
 
     def forward(self, batch: Batch, marks: Tensor, features: Tensor) -> Tensor:
         """(batch, 2): logits that the marked long and short answers are right."""
-        hidden = self.encoder(batch, added=self.answer_embedding(marks))  # (batch, tokens, hidden)
-        standardised = (features - self.feature_mean) / self.feature_scale
-        with torch.autocast(hidden.device.type, enabled=False):
-            logits: Tensor = self.scorer(torch.cat([hidden[:, CLS], standardised], dim=1))
+        standardised = (features - self.feature_mean) / self.feature_scale * ("head_features" not in self.without)
+        if "encoder" in self.without:
+            summary = features.new_zeros(len(features), self.encoder.size)
+        else:
+            added = None if "answer_embedding" in self.without else self.answer_embedding(marks)
+            summary = self.encoder(batch, added)[:, CLS]  # (batch, hidden)
+        with torch.autocast(features.device.type, enabled=False):
+            logits: Tensor = self.scorer(torch.cat([summary, standardised], dim=1))
         return logits
+
+    def tuned(self) -> dict[str, Tensor]:
+        unused = self.without | ({"answer_embedding"} if "encoder" in self.without else set())
+        return {name: tensor for name, tensor in super().tuned().items() if name.partition(".")[0] not in unused}
 
     def standardise_like(self, mean: Tensor, deviation: Tensor) -> None:
         self.feature_mean.copy_(mean)

@@ -10,6 +10,14 @@ from reflectnet.scoring.nq import Outcome, sweep
 MIN_ANSWERS = 20
 
 
+class Guarantee(Struct, frozen=True):
+    """At this threshold or above, precision is at least `precision`, with probability 1 - `delta`."""
+
+    precision: float
+    delta: float
+    threshold: float
+
+
 class Calibrator(Struct, frozen=True):
     """Platt scaling of a reflection logit. The slope is positive, so the order of answers is kept."""
 
@@ -20,6 +28,7 @@ class Calibrator(Struct, frozen=True):
     """The confidence with the best F1."""
     heuristic_threshold: float = 0.0
     """The heuristic score with the best F1."""
+    guarantee: Guarantee | None = None
 
     def confidence(self, logit: float) -> float:
         return float(np.exp(-np.logaddexp(0.0, -(self.slope * logit + self.intercept))))

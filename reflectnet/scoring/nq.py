@@ -46,6 +46,15 @@ def gold_has_short(gold: Sequence[Annotation]) -> bool:
     return _carried([annotation.has_short for annotation in gold])
 
 
+def accepted_answer(gold: Sequence[Annotation]) -> Annotation:
+    """The first annotation that would be right in full, less any short answer that too few others agree there is."""
+    if gold_has_short(gold):
+        return next(annotation for annotation in gold if annotation.has_short)
+    if gold_has_long(gold):
+        return Annotation(next(annotation.long for annotation in gold if annotation.has_long))
+    return Annotation()
+
+
 def long_is_right(gold: Sequence[Annotation], answer: Annotation) -> bool:
     if answer.long is None or not gold_has_long(gold):
         return False

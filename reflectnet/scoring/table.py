@@ -1,19 +1,36 @@
-"""Metrics as a table for the terminal."""
+"""Figures as tables for the terminal: long rows, then short rows, in percent."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from reflectnet.scoring.intervals import Estimate, Estimates
 from reflectnet.scoring.nq import PRECISIONS, Metrics
+
+RECALL_TITLES = [f"R@P={target * 100:.0f}" for target in PRECISIONS]
 
 
 def format_table(metrics: Mapping[str, Metrics]) -> str:
-    """Long rows, then short rows, in percent; one row for each named way of scoring."""
-    width = max(map(len, metrics)) + len("short ")
-    titles = ["F1", "precision", "recall", *(f"R@P={target * 100:.0f}" for target in PRECISIONS), "threshold"]
-    lines = [" " * width + "".join(f"{title:>11}" for title in titles)]
+    rows = [["", "F1", "precision", "recall", *RECALL_TITLES, "threshold"]]
     for kind in ("long", "short"):
         for name, both in metrics.items():
             figures = getattr(both, kind)
             shares = [figures.f1, figures.precision, figures.recall, *figures.recall_at_precision.values()]
-            cells = "".join(f"{100 * share:11.1f}" for share in shares)
-            lines.append(f"{kind:<6}{name}".ljust(width) + f"{cells}{figures.threshold:11.3f}")
-    return "\n".join(lines)
+            rows.append([f"{kind:<6}{name}", *(f"{100 * share:.1f}" for share in shares), f"{figures.threshold:.3f}"])
+    return _align(rows)
+
+
+def format_estimates(title: str, estimates: Mapping[str, Estimates], signed: bool = False) -> str:
+    rows = [[title, "F1", *RECALL_TITLES]]
+    for kind in ("long", "short"):
+        for name, both in estimates.items():
+            rows.append([f"{kind:<6}{name}", *(format_estimate(each, signed) for each in both[kind].values())])
+    return _align(rows)
+
+
+def format_estimate(estimate: Estimate, signed: bool = False) -> str:
+    value, low, high = (f"{100 * share:{'+' if signed else ''}.1f}" for share in estimate)
+    return f"{value} [{low}, {high}]"
+
+
+def _align(rows: Sequence[Sequence[str]]) -> str:
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("   ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows)

@@ -76,7 +76,7 @@ def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path
             if not math.isfinite(loss) or not (math.isfinite(norm) or accelerator.scaler):
                 raise UserError(
                     f"{task.name}, step {state.step}: the loss or its gradient is not finite, so the run has stopped. "
-                    f"Lower {task.name}.learning_rate in a new run, or continue with runtime.precision=fp32"
+                    "Lower the learning rate in a new run, or continue with runtime.precision=fp32"
                 )
             optimizer.step()
             optimizer.zero_grad()

@@ -1,13 +1,16 @@
 """Mining: the MRC model's top-1 answer to every question of a store, and whether it is right."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 
 from reflectnet import progress
+from reflectnet.examples import Integers
 from reflectnet.files import share_out
 from reflectnet.reader import Guess, Reader
 from reflectnet.scoring.nq import long_is_right, short_is_right
@@ -23,14 +26,22 @@ _decode_guess = msgspec.msgpack.Decoder(Guess | None).decode
 class Mined:
     """One row for each question of the store, in its order."""
 
-    def __init__(self, store: TokenStore, table: pa.Table) -> None:
-        self.store, self._guesses = store, table["guess"]
-        self.lengths = table["length"].to_numpy()
+    def __init__(self, store: TokenStore, table: pa.Table, rows: Integers | None = None) -> None:
+        """`rows` gives each question's row of the table, if they are not in order."""
+        self.store, self._table, self._guesses = store, table, table["guess"]
+        self._rows = np.arange(len(store)) if rows is None else rows
+        self.lengths = table["length"].to_numpy()[self._rows]
         """Of the top-1 window; 0 where there is no answer to reflect on."""
-        self.long_right, self.short_right = table["long_right"].to_numpy(), table["short_right"].to_numpy()
+        self.right = np.stack([table[name].to_numpy()[self._rows] for name in ("long_right", "short_right")], axis=1)
+
+    @classmethod
+    def join(cls, store: TokenStore, parts: Sequence[tuple[Sequence[int], "Mined"]]) -> "Mined":
+        """From the mined subsets of a store, each with its questions."""
+        rows = np.argsort(np.concatenate([questions for questions, _ in parts]))
+        return cls(store, pa.concat_tables(part._table for _, part in parts), rows)
 
     def guess(self, question: int) -> Guess | None:
-        guess: Guess | None = _decode_guess(self._guesses[question].as_py())
+        guess: Guess | None = _decode_guess(self._guesses[int(self._rows[question])].as_py())
         return guess
 
 

@@ -6,12 +6,18 @@ from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
+import torch
 from accelerate import Accelerator
-from accelerate.utils import DistributedDataParallelKwargs, InitProcessGroupKwargs, broadcast_object_list
+from accelerate.utils import (
+    DistributedDataParallelKwargs,
+    InitProcessGroupKwargs,
+    broadcast_object_list,
+    parse_flag_from_env,
+)
 
 from reflectnet.config import RuntimeConfig
 from reflectnet.errors import UserError
-from reflectnet.hardware import resolve_precision
+from reflectnet.hardware import best_device, resolve_precision
 
 # Long work is shared through files, never collectives. This covers writing a checkpoint or fetching an encoder.
 COLLECTIVE_TIMEOUT = timedelta(hours=1)
@@ -21,8 +27,10 @@ def start(runtime: RuntimeConfig, folder: Path) -> Accelerator:
     for tracker in runtime.trackers:
         if not find_spec(tracker):
             raise UserError(f"runtime.trackers names {tracker}, which is not installed. Run: pip install {tracker}")
-    precision = resolve_precision(runtime.precision)
+    device = torch.device("cpu") if parse_flag_from_env("ACCELERATE_USE_CPU") else best_device()
+    precision = resolve_precision(runtime.precision, device)
     return Accelerator(
+        cpu=device.type == "cpu",  # or else CPU processes would each think themselves alone
         mixed_precision="no" if precision == "fp32" else precision,
         gradient_accumulation_steps=1,  # the loop accumulates by itself, whatever the launcher was told
         log_with=list(runtime.trackers) or None,

@@ -4,164 +4,143 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-import jsonlines
 import msgspec
-import numpy as np
-import torch
 from accelerate import Accelerator
 
 from reflectnet import progress
 from reflectnet.config import Config, flatten
-from reflectnet.errors import UserError
-from reflectnet.examples import Integers, Prediction
-from reflectnet.files import whole, write_whole
-from reflectnet.formats import leaderboard, read_examples
-from reflectnet.formats.records import find_files
-from reflectnet.models.model import MANIFEST, Model
-from reflectnet.models.pretrained import Source, load_pretrained
+from reflectnet.examples import Prediction
+from reflectnet.files import write_json
+from reflectnet.formats import history, leaderboard, read_examples
+from reflectnet.models.model import Model
 from reflectnet.reader import Reader, calibrated
+from reflectnet.report.page import write_report
 from reflectnet.scoring import calibration, nq
 from reflectnet.training import checking, loop, processes
+from reflectnet.training.inputs import load_inputs, starting_model
 from reflectnet.training.mining import Mined, mine
 from reflectnet.training.run_folder import RunFolder
 from reflectnet.training.tasks import MrcTask, ReflectionTask
-from reflectnet.windows.preparation import prepare
+from reflectnet.windows.store import TokenStore
 
 
 def run(config: Config) -> dict[str, nq.Metrics] | None:
     """Train, or go on training. The first process returns the dev metrics, by heuristic and by reflection score."""
     folder = RunFolder(config)
     accelerator = processes.start(config.runtime, folder.path)
-    with ExitStack() as stack:
-        processes.on_main(accelerator, lambda: stack.enter_context(folder.claim()))
-        if folder.metrics.exists():
-            progress.note(f"{folder.path} is already finished, and stays as it is. For a new run, set output=...")
-            accelerator.end_training()
-        else:
-            _Run(config, folder, accelerator).finish()
+    complete(config, folder, accelerator)
+    accelerator.end_training()
     if not accelerator.is_main_process:
         return None
     return msgspec.json.decode(folder.metrics.read_bytes(), type=dict[str, nq.Metrics])
 
 
-def split_by_page(pages: Integers, share: float, trained_pages: Integers) -> tuple[list[int], list[int]]:
-    """Questions to train on, and to hold out. A page's hash decides, so runs with any seed hold out the same pages."""
-    held = (pages < int(share * 2**63)) & ~np.isin(pages, trained_pages)
-    return np.flatnonzero(~held).tolist(), np.flatnonzero(held).tolist()
+def complete(config: Config, folder: RunFolder, accelerator: Accelerator) -> None:
+    with ExitStack() as stack:
+        processes.on_main(accelerator, lambda: stack.enter_context(folder.claim()))
+        if folder.metrics.exists():
+            progress.note(f"{folder.path} is already finished, and stays as it is")
+        else:
+            Run(config, folder, accelerator).finish()
 
 
-class _Run:
+class Run:
     def __init__(self, config: Config, folder: RunFolder, accelerator: Accelerator) -> None:
-        """Reads and checks all the inputs."""
         self.config, self.folder, self.accelerator = config, folder, accelerator
-        data, runtime = config.data, config.runtime
-        train_files, self.dev_files = _files(data.train, "train"), _files(data.dev, "dev")
-        self.model = _starting_model(config, folder)
-        self.reader = Reader(self.model, accelerator.device, runtime.read_batch, runtime.precision)
-        workers = data.workers or processes.cores_per_process()
-        self.dev = prepare(self.dev_files, self.model.tokenizer, folder.cache, data.limit, workers)
-        self.train = prepare(train_files, self.model.tokenizer, folder.cache, data.limit, workers)
-        self.questions, self.held_out = split_by_page(self.train.pages, data.holdout, self.model.trained_pages)
-        if not self.questions:
-            raise UserError(f"data.holdout={data.holdout} leaves no page to train on. Lower it, or add data")
-        self.model.trained_pages = np.union1d(self.model.trained_pages, self.train.pages[self.questions])
+        self.inputs = inputs = load_inputs(config, folder)
+        self.reader = self._reader(inputs.model)
+        fingerprints = {"data.train": inputs.train.fingerprint, "data.dev": inputs.dev.fingerprint}
+        processes.on_main(accelerator, lambda: folder.begin(fingerprints))
 
     def finish(self) -> None:
-        config, folder, accelerator = self.config, self.folder, self.accelerator
-        has_mrc, has_model = folder.mrc.exists(), folder.model.exists()
-        learns_to_read = config.mrc.epochs and not has_mrc and not has_model
-        mrc_task = MrcTask(self.reader, self.train, self.questions, self.dev, config) if learns_to_read else None
-        fingerprints = {"data.train": self.train.fingerprint, "data.dev": self.dev.fingerprint}
-        processes.on_main(accelerator, lambda: folder.begin(fingerprints))
+        inputs, folder, accelerator = self.inputs, self.folder, self.accelerator
         progress.note(
-            f"{len(self.questions):,} questions to train on, {len(self.held_out):,} held out, "
-            f"{len(self.dev):,} in dev; {accelerator.num_processes} x {accelerator.device.type}, {self.reader.precision}"
+            f"{len(inputs.questions):,} questions to train on, {len(inputs.held_out):,} held out, "
+            f"{len(inputs.dev):,} in dev; "
+            f"{accelerator.num_processes} x {accelerator.device.type}, {self.reader.precision}"
         )
-        accelerator.init_trackers("reflectnet", {key: str(value) for key, value in flatten(config)})
-
-        if mrc_task:
-            self._train(mrc_task)
-        if not has_mrc and not has_model:
-            processes.on_main(accelerator, lambda: self.model.save(folder.mrc))
-        self._drop_checkpoint("mrc")
-        dev = mine(self.reader, self.dev, folder.cache, config.runtime.mining_chunk, "Reading dev")
+        accelerator.init_trackers("reflectnet", {key: str(value) for key, value in flatten(self.config)})
+        has_model = folder.model.exists()
         if not has_model:
-            train = mine(self.reader, self.train, folder.cache, config.runtime.mining_chunk, "Mining")
-            self._train(ReflectionTask(self.reader, train, self.questions, dev, config))
+            self._train_mrc(self.reader, inputs.questions, folder.mrc)
+        dev = self.read_dev()
+        if not has_model:
+            train = self._mine_train()
+            self._train(ReflectionTask(self.reader, train, inputs.questions, dev, self.config))
             self._calibrate(train)
-            processes.on_main(accelerator, lambda: self.model.save(folder.model))
+            processes.on_main(accelerator, lambda: inputs.model.save(folder.model))
         self._drop_checkpoint("reflection")
 
         progress.note("Scoring dev")
-        logits = checking.reflect(self.reader, dev, range(len(self.dev)))
-        accelerator.end_training()
+        logits = checking.reflect(self.reader, dev, range(len(inputs.dev)))
         if accelerator.is_main_process:
-            self._report(dev, [calibrated(raw, self.model.calibration) for raw in logits])
+            self._write_results(dev, [calibrated(raw, inputs.model.calibration) for raw in logits])
+
+    def read_dev(self) -> Mined:
+        return self._mine(self.reader, self.inputs.dev, "Reading dev")
+
+    def _train_mrc(self, reader: Reader, questions: Sequence[int], saved: Path) -> None:
+        if not saved.exists():
+            if self.config.mrc.epochs:
+                self._train(MrcTask(reader, self.inputs.train, questions, self.inputs.dev, self.config, saved.name))
+            processes.on_main(self.accelerator, lambda: reader.model.save(saved))
+        self._drop_checkpoint(saved.name)
+
+    def _mine_train(self) -> Mined:
+        inputs, store = self.inputs, self.inputs.train
+        if not inputs.folds:
+            return self._mine(self.reader, store, "Mining")
+        parts = [(fold, self._mine_fold(number, fold)) for number, fold in enumerate(inputs.folds, start=1)]
+        if inputs.held_out:
+            parts.append((inputs.held_out, self._mine(self.reader, store.subset(inputs.held_out), "Mining held out")))
+        return Mined.join(store, parts)
+
+    def _mine_fold(self, number: int, fold: list[int]) -> Mined:
+        saved = self.folder.stage_one / f"fold{number}"
+        reader = self._reader(Model.from_pretrained(saved) if saved.exists() else starting_model(self.config))
+        reader.model.seen = self.inputs.model.seen
+        self._train_mrc(reader, sorted(set(self.inputs.questions) - set(fold)), saved)
+        return self._mine(reader, self.inputs.train.subset(fold), f"Mining fold {number}")
+
+    def _calibrate(self, train: Mined) -> None:
+        held_out, model = self.inputs.held_out, self.inputs.model
+        gold = checking.gold_of(train.store, held_out)
+        logits = nq.outcomes(gold, checking.reflect(self.reader, train, held_out))
+        heuristic = nq.outcomes(gold, checking.heuristic(train, held_out))
+        model.calibration = calibration.Calibration(*map(calibration.fit, logits, heuristic))
+        for kind, calibrator in msgspec.structs.asdict(model.calibration).items():
+            if not calibrator.fitted:
+                progress.note(f"{len(gold)} held-out questions cannot calibrate {kind} answers, which stay raw")
+
+    def _write_results(self, dev: Mined, reflected: list[Prediction]) -> None:
+        folder, files, limit = self.folder, self.inputs.dev_files, self.config.data.limit
+        questions = range(len(dev.store))
+        gold, heuristic = checking.gold_of(dev.store, questions), checking.heuristic(dev, questions)
+        for index, example in enumerate(read_examples(files, limit)):  # the store keeps no byte offsets
+            answer = example.document.with_bytes(reflected[index].answer)
+            reflected[index], heuristic[index] = (
+                each[index]._replace(answer=answer) for each in (reflected, heuristic)
+            )
+        leaderboard.write(folder.predictions, reflected)
+        leaderboard.write(folder.heuristic_predictions, heuristic)
+        systems = {"reflection": reflected, "heuristic": heuristic}
+        write_report(folder.report, gold, systems, read_examples(files, limit), history.read(folder.path))
+        write_json(folder.metrics, {name: nq.score(gold, systems[name]) for name in reversed(systems)})
+
+    def _reader(self, model: Model) -> Reader:
+        return Reader(model, self.accelerator.device, self.config.runtime.read_batch, self.config.runtime.precision)
+
+    def _mine(self, reader: Reader, store: TokenStore, title: str) -> Mined:
+        return mine(reader, store, self.folder.cache, self.config.runtime.mining_chunk, title)
 
     def _train(self, task: loop.Task) -> None:
-        earlier, logged_steps = self.folder.history("mrc"), 0
-        if task.name != "mrc" and earlier.exists():  # Weights & Biases drops steps that do not rise
-            with jsonlines.open(earlier) as rows:
-                logged_steps = max(row["step"] for row in rows)
-        state = loop.train(task, self.config, self.accelerator, self.folder.checkpoint(task.name), logged_steps)
-        if self.accelerator.is_main_process:
-            with whole(self.folder.history(task.name)) as draft, jsonlines.open(draft, "w") as writer:
-                writer.write_all(state.history)
+        # Weights & Biases drops steps that do not rise, so each stage counts on from those before it.
+        logged = sum(
+            int(rows[-1]["step"]) for name, rows in history.read(self.folder.path).items() if name != task.name
+        )
+        state = loop.train(task, self.config, self.accelerator, self.folder.checkpoint(task.name), logged)
+        processes.on_main(self.accelerator, lambda: history.write(self.folder.path, task.name, state.history))
 
     def _drop_checkpoint(self, stage: str) -> None:
         if self.accelerator.is_main_process:
             self.folder.checkpoint(stage).unlink(missing_ok=True)
-
-    def _calibrate(self, train: Mined) -> None:
-        gold = checking.gold_of(self.train, self.held_out)
-        logits = nq.outcomes(gold, checking.reflect(self.reader, train, self.held_out))
-        heuristic = nq.outcomes(gold, checking.heuristic(train, self.held_out))
-        self.model.calibration = calibration.Calibration(*map(calibration.fit, logits, heuristic))
-        for kind, calibrator in msgspec.structs.asdict(self.model.calibration).items():
-            if not calibrator.fitted:
-                progress.note(
-                    f"{len(gold)} held-out questions cannot calibrate {kind} answers, which stay uncalibrated"
-                )
-
-    def _report(self, dev: Mined, predictions: Sequence[Prediction]) -> None:
-        examples = read_examples(self.dev_files, self.config.data.limit)  # the store keeps no byte offsets
-        located = [
-            p._replace(answer=e.document.with_bytes(p.answer)) for p, e in zip(predictions, examples, strict=True)
-        ]
-        leaderboard.write(self.folder.predictions, located)
-        questions = range(len(self.dev))
-        gold = checking.gold_of(self.dev, questions)
-        metrics = {
-            "heuristic": nq.score(gold, checking.heuristic(dev, questions)),
-            "reflection": nq.score(gold, located),
-        }
-        write_whole(self.folder.metrics, msgspec.json.format(msgspec.json.encode(metrics)) + b"\n")
-
-
-def _files(patterns: str | list[str], split: str) -> list[Path]:
-    if not patterns:
-        raise UserError(f"data.{split} is not set. Name the data with data.{split}=FILE")
-    return find_files(patterns, f" (data.{split}). For NQ, get the data with: reflectnet download nq --split {split}")
-
-
-def _starting_model(config: Config, folder: RunFolder) -> Model:
-    """The furthest that this run has come, or else what `encoder` names."""
-    for saved in (folder.model, folder.mrc):
-        if saved.exists():
-            return Model.from_pretrained(saved, config.dropout)
-    torch.manual_seed(config.seed)
-    named = Path(config.encoder).expanduser()
-    if (named / MANIFEST).exists():
-        model = Model.from_pretrained(named, config.dropout)
-        for (key, theirs), (_, ours) in zip(flatten(model.mrc.encoder.adapters), flatten(config.adapters), strict=True):
-            if theirs != ours:
-                raise UserError(f"{named} was trained with adapters.{key}={theirs}. Set the same to start from it")
-        model.windows, model.reflection, model.calibration = config.windows, None, calibration.Calibration()
-    elif config.mrc.epochs == 0:
-        raise UserError("mrc.epochs=0 keeps a trained MRC model, so encoder must name one, such as runs/first/model")
-    else:
-        pretrained = load_pretrained(Source(str(named) if named.is_dir() else config.encoder), config.dropout)
-        model = Model.from_encoder(pretrained, config.windows, config.adapters)
-    if config.windows.length > (longest := model.pretrained.max_length()):
-        raise UserError(f"windows.length is {config.windows.length}, but {config.encoder} reads at most {longest}")
-    return model

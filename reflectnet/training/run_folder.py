@@ -15,36 +15,35 @@ _MAY_CHANGE = ("runtime.", "data.cache", "data.workers", "output")
 
 
 class RunFolder:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, stage_one: Path | None = None) -> None:
+        """An ablation takes its MRC models from another run's folder, `stage_one`."""
         self._config = config
         self.path = Path(config.output).expanduser()
         self.cache = Path(config.data.cache).expanduser() if config.data.cache else self.path.parent / "cache"
         self.settings = self.path / "config.yaml"
         self.inputs = self.path / "inputs.json"
-        self.mrc = self.path / "mrc"
+        self.stage_one = stage_one or self.path
+        self.mrc = self.stage_one / "mrc"
         self.model = self.path / "model"
         self.predictions = self.path / "predictions.json"
+        self.heuristic_predictions = self.path / "heuristic-predictions.json"
+        self.report = self.path / "report.html"
         self.metrics = self.path / "metrics.json"
         """Written last: a run that has it is finished."""
 
     def checkpoint(self, stage: str) -> Path:
         return self.path / f"{stage}-checkpoint.safetensors"
 
-    def history(self, stage: str) -> Path:
-        return self.path / f"{stage}-history.jsonl"
-
     @contextmanager
     def claim(self) -> Iterator[None]:
-        """Hold the folder against other runs. It must be new, or hold a run with the same settings."""
-        if not self.inputs.exists() and any(self.path.glob("[!.]*")):
-            raise UserError(f"{self.path} is not empty and holds no run. Name a new folder with output=...")
+        """Hold the folder against other runs."""
+        self.check()  # before a lock file is left in somebody else's folder
         try:
             lock = FileLock(self.path / ".lock", blocking=False).acquire()
         except Timeout as error:
             raise UserError(f"Another run is writing to {self.path}. Stop it, or name a new output=...") from error
         with lock:
-            if self.settings.exists():
-                self._check_settings()
+            self.check()
             remove_drafts(self.path)
             yield
 
@@ -61,7 +60,12 @@ class RunFolder:
                     "Restore it, or name a new folder with output=..."
                 )
 
-    def _check_settings(self) -> None:
+    def check(self) -> None:
+        """The folder must be new, or hold a run with the same settings."""
+        if any(self.path.glob("[!.]*")) and not self.inputs.exists():
+            raise UserError(f"{self.path} is not empty and holds no run. Name a new folder with output=...")
+        if not self.settings.exists():
+            return
         stored = dict(flatten(load_config(self.settings)))
         for key, value in flatten(self._config):
             if value != stored[key] and not key.startswith(_MAY_CHANGE):

@@ -26,11 +26,16 @@ from reflectnet.windows.store import TokenStore
 class MrcTask:
     """Positive windows, and a fresh sample of negative ones."""
 
-    name = "mrc"
-
     def __init__(
-        self, reader: Reader, train: TokenStore, questions: Sequence[int], dev: TokenStore, config: Config
+        self,
+        reader: Reader,
+        train: TokenStore,
+        questions: Sequence[int],
+        dev: TokenStore,
+        config: Config,
+        name: str = "mrc",
     ) -> None:
+        self.name = name
         self.model: StageModel = reader.model.mrc
         self.settings: StageConfig = config.mrc
         self._reader, self._train, self._dev = reader, train, dev
@@ -77,7 +82,7 @@ class ReflectionTask:
         if not len(self._rows):
             raise UserError("data.train: no document has a long answer candidate, so there is nothing to reflect on")
         torch.manual_seed(config.seed)
-        reflection = ReflectionModel(reader.model.mrc.encoder, config.reflection.hidden_size)
+        reflection = ReflectionModel(reader.model.mrc.encoder, config.reflection.hidden_size, config.reflection.without)
         reflection.standardise_like(*self._feature_statistics())
         self.model: StageModel = reflection
         reader.model.reflection = reflection
@@ -91,8 +96,8 @@ class ReflectionTask:
     def losses(self, network: torch.nn.Module, rows: Integers) -> Tensor:
         questions = rows[:, 0]
         inputs = self._reader.reflection_inputs([(self._train.store[q], self._guess(q)) for q in questions.tolist()])
-        right = np.stack([self._train.long_right[questions], self._train.short_right[questions]], axis=1)
-        return reflection_loss(network(*inputs), torch.tensor(right, dtype=torch.float32, device=self._reader.device))
+        right = torch.tensor(self._train.right[questions], dtype=torch.float32, device=self._reader.device)
+        return reflection_loss(network(*inputs), right)
 
     def dev_figures(self) -> dict[str, float]:
         predictions = checking.reflect(self._reader, self._dev, self._checked)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reflectnet.examples import AnswerType, Integers
-from reflectnet.scoring.nq import gold_has_long, gold_has_short
+from reflectnet.scoring.nq import accepted_answer
 from reflectnet.windows.slicing import Layout, Window
 from reflectnet.windows.tokens import Target, Tokens
 
@@ -29,18 +29,11 @@ class WindowLabel(NamedTuple):
 
 
 def target_of(tokens: Tokens) -> Target:
-    """The first annotation that the scorer would accept in full. An answer with no sub-words gets no spans."""
-    gold = tokens.annotations
-    if gold_has_short(gold):
-        answer = next(annotation for annotation in gold if annotation.has_short)
-        answer_type = answer.type
-    elif gold_has_long(gold):
-        answer, answer_type = next(annotation for annotation in gold if annotation.has_long), AnswerType.LONG_ONLY
-    else:
-        return Target(AnswerType.NO_ANSWER)
-    has_spans = answer_type in (AnswerType.SINGLE_SPAN, AnswerType.MULTI_SPAN)
+    """An answer with no sub-words gets no spans."""
+    answer = accepted_answer(tokens.annotations)
+    has_spans = answer.type in (AnswerType.SINGLE_SPAN, AnswerType.MULTI_SPAN)
     spans = map(tokens.to_subwords, answer.short if has_spans else [answer.long] if answer.long else [])
-    return Target(answer_type, tuple(sorted((start, end) for start, end in spans if start < end)))
+    return Target(answer.type, tuple(sorted((start, end) for start, end in spans if start < end)))
 
 
 def split_windows(layout: Layout, target: Target) -> tuple[range, range]:

@@ -45,8 +45,8 @@ def prepare(
         _run(jobs, min(workers, len(jobs), missing_bytes // _WORKER_BYTES + 1))
 
     store, ids = TokenStore(shards), UniqueIds()
-    for index in range(len(store)):
-        ids.add(store.id(index), Place(paths[store.files[index]], int(store.lines[index])))
+    for index, (number, line) in enumerate(zip(store.files, store.column("line"), strict=True)):
+        ids.add(store.id(index), Place(paths[number], int(line)))
     return store
 
 

@@ -1,10 +1,11 @@
 """The token store: tokenised questions in memory-mapped Arrow files, which processes share and never load whole."""
 
+import copy
 import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -22,6 +23,7 @@ _SCHEMA = pa.schema(
         "file": pa.int32(),  # among the files that this shard was made from
         "line": pa.int64(),
         "page": pa.int64(),
+        "key": pa.int64(),
         "digest": pa.int64(),
         "annotations": pa.binary(),
         "target": pa.binary(),
@@ -57,13 +59,28 @@ class TokenStore:
         tables = [map_table(path) for _, path in shards]
         table = pa.concat_tables(tables)
         self._columns = {name: table[name] for name in _SCHEMA.names}
-        files = table["file"].to_numpy() + np.repeat([first for first, _ in shards], list(map(len, tables)))
-        self._order = np.lexsort([table["line"].to_numpy(), files])
-        self.files: Integers = files[self._order]
-        self.lines: Integers = table["line"].to_numpy()[self._order]
-        self.pages: Integers = table["page"].to_numpy()[self._order]
-        self.fingerprint = hashlib.sha256(table["digest"].to_numpy()[self._order].tobytes()).hexdigest()
+        self._files: Integers = table["file"].to_numpy() + np.repeat(
+            [first for first, _ in shards], list(map(len, tables))
+        )
+        self._order: Integers = np.lexsort([table["line"].to_numpy(), self._files])
+
+    @property
+    def files(self) -> Integers:
+        return self._files[self._order]
+
+    @property
+    def fingerprint(self) -> str:
         """Depends on the content alone."""
+        return hashlib.sha256(self.column("digest").tobytes()).hexdigest()
+
+    def column(self, name: Literal["line", "page", "key", "digest"]) -> Integers:
+        values: Integers = self._columns[name].to_numpy()
+        return values[self._order]
+
+    def subset(self, questions: Sequence[int]) -> "TokenStore":
+        view = copy.copy(self)
+        view._order = self._order[list(questions)]
+        return view
 
     def __len__(self) -> int:
         return len(self._order)
@@ -72,7 +89,7 @@ class TokenStore:
         question, ids, words, candidates, passages = (self._cell(name, index).values.to_numpy() for name in _ARRAYS)
         return Tokens(
             self.id(index),
-            int(self.pages[index]),
+            self._cell("page", index).as_py(),
             question,
             ids,
             words,
@@ -111,6 +128,7 @@ def _row(file: int, line: int, tokens: Tokens) -> dict[str, Any]:
         "file": file,
         "line": line,
         "page": tokens.page,
+        "key": tokens.key,
         "digest": int.from_bytes(digest.digest()[:8], signed=True),
         "annotations": annotations,
         "target": msgspec.msgpack.encode(target_of(tokens)),

@@ -10,7 +10,7 @@ import regex
 from tokenizers import Tokenizer
 
 from reflectnet.examples import Example, Integers, PassageKind
-from reflectnet.windows.tokens import Tokens
+from reflectnet.windows.tokens import Tokens, short_hash
 
 # Ordinary sub-words rather than new tokens, so that a model with frozen embeddings can read them.
 MARKERS: dict[PassageKind, str] = {"paragraph": " ¶", "table": " ¶ table", "list": " ¶ list"}
@@ -61,10 +61,9 @@ class WordTokenizer:
         candidates = np.array([candidate[:2] for candidate in document.candidates], np.int32).reshape(-1, 2)
         passages = np.append(0, np.cumsum(counts))[candidates].astype(np.int32)
         passages[:, 0] += np.fromiter(map(len, markers), np.int32) // _ID_BYTES
-        page = hashlib.blake2b((example.page or document.text).encode(), digest_size=8).digest()
         return Tokens(
             id=example.id,
-            page=int.from_bytes(page) >> 1,
+            page=short_hash((example.page or document.text).encode()),
             question=self._question(example.question),
             ids=np.frombuffer(b"".join(pieces), np.int32),
             words=np.repeat(np.arange(len(pieces), dtype=np.int32), counts),
@@ -107,7 +106,7 @@ class WordTokenizer:
         spelled: list[int] = []
         for index in ids:
             if index in self._special:
-                letters = list(self._spaced.id_to_token(index))
+                letters = list(self._spaced.id_to_token(index) or "")
                 spelled += self._unspaced.encode(letters, is_pretokenized=True, add_special_tokens=False).ids
             else:
                 spelled.append(index)

@@ -1,11 +1,17 @@
 """A question and its document in sub-words: all that training and reading need of an example."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from reflectnet.examples import Annotation, AnswerType, Integers, Span
+
+
+def short_hash(content: bytes) -> int:
+    """63 bits, so that it fits a signed integer."""
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest()) >> 1
 
 
 class Target(NamedTuple):
@@ -25,7 +31,7 @@ class Target(NamedTuple):
 class Tokens:
     id: str
     page: int
-    """A 63-bit hash of the page's name, or of its text if it has none."""
+    """A hash of the page's name, or of its text if it has none."""
     question: Integers
     ids: Integers
     """The document's sub-words, with a marker before each candidate."""
@@ -36,6 +42,11 @@ class Tokens:
     passages: Integers
     """(candidates, 2): the same in sub-words, without the marker."""
     annotations: tuple[Annotation, ...]
+
+    @property
+    def key(self) -> int:
+        """A hash of what the model reads, by which a question is known under any id or page name."""
+        return short_hash(self.question.tobytes() + self.ids.tobytes())
 
     def to_subwords(self, span: Span) -> tuple[int, int]:
         start, end = np.searchsorted(self.words, np.array([span.start, span.end], self.words.dtype)).tolist()

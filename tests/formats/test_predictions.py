@@ -9,7 +9,7 @@ from tests.builders import SHARED, needs_shared
 
 PREDICTIONS = [
     Prediction("-7853356005143141653", Annotation(Span(1, 9, 10, 90), (Span(2, 3, 20, 30), Span(5, 7))), 0.9, 0.6),
-    Prediction("2", Annotation(Span(1, 9), yes_no="YES"), 0.4, 0.7),
+    Prediction("2", Annotation(yes_no="YES"), 0.4, 0.7),
     Prediction("007", Annotation(), 0.0, 0.0),
 ]
 CSV = (
@@ -43,14 +43,14 @@ def test_a_bad_prediction_is_named(tmp_path, change, message):
         leaderboard.read(path)
 
 
-def test_kaggle_rows_are_blank_below_their_threshold(tmp_path):
-    kaggle.write(path := tmp_path / "s.csv", PREDICTIONS, long_threshold=0.5, short_threshold=0.6)
+def test_kaggle_has_two_rows_a_question(tmp_path):
+    kaggle.write(path := tmp_path / "s.csv", PREDICTIONS)
     assert path.read_text() == CSV
 
 
 def test_an_id_that_a_spreadsheet_would_run_is_refused(tmp_path):
     with pytest.raises(UserError, match="cannot go into a Kaggle file"):
-        kaggle.write(tmp_path / "s.csv", [Prediction("=1+1", Annotation(), 0, 0)], 0, 0)
+        kaggle.write(tmp_path / "s.csv", [Prediction("=1+1", Annotation(), 0, 0)])
     assert not list(tmp_path.iterdir())
 
 
@@ -79,5 +79,5 @@ def test_a_bad_kaggle_row_is_named(tmp_path, text, message):
 @needs_shared
 def test_a_real_submission_is_written_back_unchanged(tmp_path):
     real = SHARED / "kaggle/real_submission.csv"
-    kaggle.write(tmp_path / "s.csv", kaggle.read(real), 0, 0)
+    kaggle.write(tmp_path / "s.csv", kaggle.read(real))
     assert (tmp_path / "s.csv").read_text().splitlines() == real.read_text().splitlines()

@@ -4,6 +4,7 @@ import random
 import pytest
 import torch
 
+from benchmarks.reach import round_trip
 from reflectnet.config import WindowConfig
 from reflectnet.examples import AnswerType, Span
 from reflectnet.formats import read_examples
@@ -14,7 +15,7 @@ from reflectnet.models.mrc import MASKED, MrcOutput
 from reflectnet.scoring.nq import gold_has_long, gold_has_short, long_is_right, short_is_right
 from reflectnet.windows.labels import Tag
 from reflectnet.windows.slicing import Slicer
-from tests.builders import CPU, SHARED, example, needs_shared, round_trip, untrained_model, word_tokenizer
+from tests.builders import CPU, SHARED, example, needs_shared, untrained_model, word_tokenizer
 
 
 def random_page(rng):

@@ -9,7 +9,10 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from reflectnet.models.model import Model
+from reflectnet.scoring import calibration
+from reflectnet.scoring.nq import long_is_right
 from reflectnet.training import mining
+from reflectnet.training import run as stages
 from tests.builders import ARCHITECTURES, SAMPLE_DEV, SAMPLE_TRAIN, read_lines, tiny_settings, write_lines
 
 
@@ -142,7 +145,7 @@ def test_accumulation_does_not_change_the_weights(train, tmp_path):
 
 def test_held_out_pages_are_not_trained_on_nor_taken_from_an_earlier_models_training(train, tmp_path, finished_run):
     train(data__limit=96)
-    assert len(Model.from_pretrained(tmp_path / "run/model").trained_pages) == 9  # of 16
+    assert len(Model.from_pretrained(tmp_path / "run/model").seen) == 9 + 9 * 6  # pages of the 16, and their questions
     train("again", encoder=finished_run / "model", mrc__epochs=0, data__limit=96)  # which has seen them all
     assert not Model.from_pretrained(tmp_path / "again/model").calibration.long.fitted
 
@@ -169,3 +172,44 @@ def test_both_stages_run_in_bf16_and_log_their_curves(train, tmp_path):
     assert read_lines(tmp_path / "run/mrc-history.jsonl")[-1]["loss"] == pytest.approx(
         events.Scalars("mrc/loss")[-1].value
     )
+
+
+def test_out_of_fold_mining_reads_no_question_with_a_model_that_trained_on_its_page(train, tmp_path, monkeypatch):
+    trained, mined, reflected = {}, {}, []
+
+    def watch(owner, name, note):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *arguments: (note(*arguments), original(*arguments))[1])
+
+    def pages(store, questions):
+        return {store[index].page for index in questions}
+
+    watch(stages, "MrcTask", lambda reader, store, questions, *_: trained.update({reader: pages(store, questions)}))
+    watch(
+        mining,
+        "_write",
+        lambda reader, store, questions, _: mined.setdefault(reader, set()).update(pages(store, questions)),
+    )
+    watch(stages, "ReflectionTask", lambda _, rows, *rest: reflected.append(rows))
+    train(mrc__folds=2, data__limit=96)
+    main, *folds = trained
+    assert len(folds) == 2 and all(trained[reader].isdisjoint(mined[reader]) for reader in trained)
+    assert mined[folds[0]] == trained[folds[1]] and mined[folds[0]] | mined[folds[1]] == trained[main]
+    [rows] = reflected
+    for index in range(96):  # the joined rows belong to their questions
+        tokens, guess = rows.store[index], rows.guess(index)
+        assert list(guess.answer.long[:2]) in tokens.candidates.tolist()
+        assert rows.right[index, 0] == long_is_right(tokens.annotations, guess.answer)
+
+
+def test_calibration_is_fitted_on_held_out_questions_alone(train, monkeypatch):
+    fitted = []
+    monkeypatch.setattr(calibration, "fit", lambda logits, _: fitted.append(len(logits)) or calibration.Calibrator())
+    train(data__limit=96)
+    assert fitted == [7 * 6] * 2  # the questions of 7 pages; train has 54 more, and dev 24
+
+
+def test_prepare_checks_and_tokenises_without_starting_a_run(command, encoder, tmp_path):
+    command("prepare", *tiny_settings(encoder, tmp_path / "run"))
+    assert len(list(tmp_path.glob("cache/tokens/*.arrow"))) == 2
+    assert not (tmp_path / "run").exists()

@@ -1,0 +1,114 @@
+"""`reflectnet calibrate`: probabilities, thresholds and a guarantee from the user's own labelled questions."""
+
+import shutil
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from reflectnet import progress
+from reflectnet.errors import UserError
+from reflectnet.examples import Prediction
+from reflectnet.files import require_new_folder, whole
+from reflectnet.formats import Gold, UniqueIds, read_examples, read_file, require_labels
+from reflectnet.formats.records import find_files
+from reflectnet.models.model import DEFAULT_MODEL, Model, store_calibration
+from reflectnet.reader import Reader, heuristic_prediction
+from reflectnet.scoring import guarantee, nq
+from reflectnet.scoring.calibration import MIN_ANSWERS, Calibration, Calibrator, Guarantee, fit
+
+
+def calibrate(
+    patterns: Sequence[str],
+    folder: Path | None,
+    precision: float | None,
+    delta: float,
+    output: Path | None,
+    batch_size: int,
+    limit: int | None,
+) -> str:
+    for name, value in (("--precision", precision), ("--delta", delta)):
+        if value is not None and not 0 < value < 1:
+            raise UserError(f"{name} is {value}, and must lie between 0 and 1")
+    folder = folder or DEFAULT_MODEL
+    if output:
+        require_new_folder(output)
+    elif folder.resolve() == DEFAULT_MODEL.resolve():
+        raise UserError("The package's own model is not changed in place. Name a folder for the copy with --output")
+    files, model = find_files(patterns), Model.from_pretrained(folder)
+    gold = _unseen_gold(files, limit, model)
+    logits, heuristic = _score(Reader(model, batch_size=batch_size), files, limit, gold)
+
+    calibrators, lines = [], []
+    for kind, raw, plain in zip(("long", "short"), logits, heuristic, strict=True):
+        calibrator, line = _refit(getattr(model.calibration, kind), raw, plain, precision, delta)
+        calibrators.append(calibrator)
+        lines.append(f"{kind.capitalize()} answers: {line}")
+    calibration = Calibration(*calibrators)
+    is_certified = any(each.guarantee for each in calibrators)
+    if (precision and not is_certified) or (not precision and calibration == model.calibration):
+        raise UserError(" ".join([*lines, "The model is unchanged."]))
+    if output:
+        with whole(output) as draft:
+            shutil.copytree(folder, draft, ignore=shutil.ignore_patterns("README.md"))  # a card would now mislead
+            store_calibration(draft, calibration)
+    else:
+        store_calibration(folder, calibration)
+    return "\n".join([*lines, f"Stored in {output or folder}"])
+
+
+def _unseen_gold(files: Sequence[Path], limit: int | None, model: Model) -> Gold:
+    gold, ids, seen, keys = {}, UniqueIds(), set(model.seen.tolist()), dict[int, str]()
+    for place, example in islice((found for file in files for found in read_file(file)), limit):
+        require_labels(example.annotations, place)
+        ids.add(example.id, place)
+        tokens = model.tokenizer(example)
+        key = tokens.key
+        if key in seen or tokens.page in seen:
+            what = "this question" if key in seen else "this question's page"
+            raise UserError(f"{place}: the model trained on {what} ({example.id}). Calibrate on new questions")
+        if keys.setdefault(key, example.id) == example.id:  # a copy is no further evidence
+            gold[example.id] = example.annotations
+    if copies := len(ids) - len(gold):
+        progress.note(f"{copies:,} questions repeat another with the same document, and count once")
+    return gold
+
+
+def _score(
+    reader: Reader, files: Sequence[Path], limit: int | None, gold: Gold
+) -> tuple[tuple[list[nq.Outcome], ...], tuple[list[nq.Outcome], ...]]:
+    """Long and short outcomes, by reflection's logits and by the heuristic score."""
+    logits, heuristic = list[Prediction](), list[Prediction]()
+    examples = (example for example in read_examples(files, limit) if example.id in gold)
+    with progress.bar("Reading", "questions", total=len(gold)) as bar:
+        for _, questions, guesses in reader.read(examples):
+            logits += reader.reflect(questions, guesses)
+            heuristic += map(heuristic_prediction, [tokens.id for tokens in questions], guesses)
+            bar.update(len(questions))
+    return nq.outcomes(gold, logits), nq.outcomes(gold, heuristic)
+
+
+def _refit(
+    old: Calibrator, logits: list[nq.Outcome], heuristic: list[nq.Outcome], precision: float | None, delta: float
+) -> tuple[Calibrator, str]:
+    """The new calibrator, and what to tell the user. A guarantee from other questions does not survive a refit."""
+    calibrator, said = fit(logits, heuristic), "probabilities refitted."
+    if not calibrator.fitted:
+        calibrator = replace(old, guarantee=None) if precision else old
+        said = (
+            f"probabilities not refitted: that takes {MIN_ANSWERS} answers, with right ones scoring above wrong ones."
+        )
+    if precision is None:
+        return calibrator, said
+    logit = guarantee.certify(logits, precision, delta)
+    if logit is None:
+        more = guarantee.questions_needed(logits, precision, delta)
+        advice = f"at the observed precision, about {more:,} more would" if more else "more like them would not"
+        return calibrator, f"{len(logits):,} questions cannot support a precision of {precision}; {advice}."
+    threshold = calibrator.confidence(logit)
+    kept = [outcome.right for outcome in logits if outcome.answered and outcome.score >= logit]
+    return replace(calibrator, guarantee=Guarantee(precision, delta, threshold)), (
+        f"{said} With probability {1 - delta:g}, precision is at least {precision} at a confidence of {threshold:.3f} "
+        f"or more. That answers {len(kept) / len(logits):.1%} of questions, {sum(kept) / len(kept):.1%} rightly here."
+    )

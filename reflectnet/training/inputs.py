@@ -1,0 +1,81 @@
+"""What a run starts from: a model, the token stores, and the split of the training data. All of it is checked here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from reflectnet.config import Config, flatten
+from reflectnet.errors import UserError
+from reflectnet.formats.records import find_files
+from reflectnet.models.model import MANIFEST, Model
+from reflectnet.models.pretrained import Source, load_pretrained
+from reflectnet.scoring.calibration import Calibration
+from reflectnet.training.processes import cores_per_process
+from reflectnet.training.run_folder import RunFolder
+from reflectnet.windows.preparation import prepare
+from reflectnet.windows.store import TokenStore
+
+
+@dataclass(frozen=True)
+class Inputs:
+    model: Model
+    """The furthest that the run has come."""
+    train: TokenStore
+    dev: TokenStore
+    dev_files: list[Path]
+    questions: list[int]
+    """Those of `train` that are trained on."""
+    held_out: list[int]
+    folds: list[list[int]]
+    """`questions` again, split by page for out-of-fold mining; empty without it."""
+
+
+def load_inputs(config: Config, folder: RunFolder) -> Inputs:
+    data = config.data
+    train_files, dev_files = _files(data.train, "train"), _files(data.dev, "dev")
+    saved = next(filter(Path.exists, [folder.model, folder.mrc]), None)
+    model = Model.from_pretrained(saved, config.dropout) if saved else starting_model(config)
+    workers = data.workers or cores_per_process()
+    dev = prepare(dev_files, model.tokenizer, folder.cache, data.limit, workers)
+    train = prepare(train_files, model.tokenizer, folder.cache, data.limit, workers)
+
+    # A page's hash decides, so runs with any seed, and runs that start from this one, hold out the same pages.
+    pages, keys = train.column("page"), train.column("key")
+    trained = (pages >= int(data.holdout * 2**63)) | np.isin(pages, model.seen)
+    if not trained.any():
+        raise UserError(f"data.holdout={data.holdout} leaves no page to train on. Lower it, or add data")
+    model.seen = np.unique(np.concatenate([model.seen, pages[trained], keys[trained]]))
+    held = ~np.isin(keys, model.seen)  # which also drops a copy of a trained question under another page's name
+    count = config.mrc.folds
+    folds = [np.flatnonzero(trained & (pages % count == fold)).tolist() for fold in range(count)]
+    if not all(folds):
+        raise UserError(f"data.train has too few pages for mrc.folds={count}")
+    return Inputs(model, train, dev, dev_files, np.flatnonzero(trained).tolist(), np.flatnonzero(held).tolist(), folds)
+
+
+def starting_model(config: Config) -> Model:
+    """What `encoder` names, with new heads where it has none."""
+    torch.manual_seed(config.seed)
+    named = Path(config.encoder).expanduser()
+    if (named / MANIFEST).exists():
+        model = Model.from_pretrained(named, config.dropout)
+        for (key, theirs), (_, ours) in zip(flatten(model.mrc.encoder.adapters), flatten(config.adapters), strict=True):
+            if theirs != ours:
+                raise UserError(f"{named} was trained with adapters.{key}={theirs}. Set the same to start from it")
+        model.windows, model.reflection, model.calibration = config.windows, None, Calibration()
+    elif config.mrc.epochs == 0:
+        raise UserError("mrc.epochs=0 keeps a trained MRC model, so encoder must name one, such as runs/first/model")
+    else:
+        pretrained = load_pretrained(Source(str(named) if named.is_dir() else config.encoder), config.dropout)
+        model = Model.from_encoder(pretrained, config.windows, config.adapters)
+    if config.windows.length > (longest := model.pretrained.max_length()):
+        raise UserError(f"windows.length is {config.windows.length}, but {config.encoder} reads at most {longest}")
+    return model
+
+
+def _files(patterns: str | list[str], split: str) -> list[Path]:
+    if not patterns:
+        raise UserError(f"data.{split} is not set. Name the data with data.{split}=FILE")
+    return find_files(patterns, f" (data.{split}). For NQ, get the data with: reflectnet download nq --split {split}")

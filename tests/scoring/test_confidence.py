@@ -1,0 +1,81 @@
+import math
+import random
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from scipy.stats import binom
+
+from benchmarks.guarantee import RULES, simulate
+from reflectnet.scoring.calibration import Calibrator, fit
+from reflectnet.scoring.guarantee import certify, questions_needed
+from reflectnet.scoring.nq import Outcome, sweep
+from reflectnet.scoring.reliability import calibration_error, reliability
+
+
+def overconfident(count, seed):
+    rng = random.Random(seed)
+    logits = [rng.gauss(2, 3) for _ in range(count)]
+    return [Outcome(True, True, rng.random() < expit(0.5 * logit - 1), logit) for logit in logits]
+
+
+def answers(right, wrong, logit=1.5):
+    return [Outcome(True, True, index < right, logit) for index in range(right + wrong)]
+
+
+def rescored(outcomes, calibrator):
+    return [outcome._replace(score=calibrator.confidence(outcome.score)) for outcome in outcomes]
+
+
+def test_calibration_finds_the_true_probabilities_and_keeps_the_order():
+    held_out, new = overconfident(4000, 0), overconfident(2000, 1)
+    calibrator = fit(held_out, held_out)
+    assert (calibrator.slope, calibrator.intercept) == pytest.approx((0.5, -1), abs=0.1)
+    (before, _), (after, chance) = (calibration_error(rescored(new, each)) for each in (Calibrator(), calibrator))
+    assert after < chance < before / 4
+    assert sweep(rescored(new, calibrator)).recall_at_precision == sweep(new).recall_at_precision
+    assert calibrator.threshold == sweep(rescored(held_out, calibrator)).threshold
+    assert calibrator.heuristic_threshold == sweep(held_out).threshold
+    assert (np.diff([calibrator.confidence(logit) for logit in np.linspace(-30, 30, 999)]) > 0).all()
+    assert calibrator.confidence(-math.inf) == 0
+
+
+@pytest.mark.parametrize(
+    "outcomes", [[], overconfident(19, 0), answers(50, 0), [o._replace(score=-o.score) for o in overconfident(200, 0)]]
+)
+def test_too_few_answers_one_kind_or_a_backward_ranking_fit_nothing(outcomes):
+    assert fit(outcomes, outcomes) == Calibrator(fitted=False)
+
+
+def test_calibration_error_uses_ten_equal_bins_of_given_answers():
+    outcomes = [Outcome(True, True, n >= 10, n / 20) for n in range(20)] + [Outcome(True, False, False, 0.9)]
+    assert [part.answers for part in reliability(outcomes)] == [2] * 10
+    assert calibration_error(outcomes)[0] == pytest.approx((sum(range(10)) + sum(range(1, 11))) / 400)
+
+
+def test_a_threshold_passes_exactly_when_its_p_value_is_within_its_share_of_delta():
+    for wrong in range(8):
+        passes = binom.cdf(wrong, 100, 0.1) <= 0.1 / 6  # a lone start
+        assert (certify(answers(100 - wrong, wrong, logit=-1.5), 0.9, 0.1) is not None) == passes
+
+
+def test_the_threshold_stops_short_of_the_wrong_answers():
+    assert certify(answers(200, 0, logit=3.5) + answers(0, 100, logit=1.02), 0.9, 0.1) == 1.05
+
+
+@pytest.mark.parametrize("chance", [lambda logits: expit(logits - 0.5), lambda logits: np.full_like(logits, 0.895)])
+def test_the_guarantee_holds_where_the_plain_threshold_does_not(chance):
+    assert simulate(RULES["Learn then Test"], chance, 500, 0.9, 1000)[1] <= 0.1
+    assert simulate(RULES["R@P"], chance, 500, 0.9, 200)[1] > 0.35
+
+
+def test_the_guarantee_is_not_timid():
+    assert simulate(RULES["Learn then Test"], lambda logits: np.full_like(logits, 0.95), 1000, 0.9, 200)[0] >= 0.9
+
+
+def test_the_number_of_further_questions_is_about_what_it_takes():
+    few = answers(19, 1, logit=-1.5)
+    total = 20 + questions_needed(few, 0.9, 0.1)
+    assert certify(few * math.ceil(total / 20), 0.9, 0.1) is not None
+    assert certify(few * (total // 20 - 2), 0.9, 0.1) is None
+    assert questions_needed(answers(17, 3), 0.9, 0.1) is None
