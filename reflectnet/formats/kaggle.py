@@ -55,6 +55,8 @@ def read(path: Path) -> list[Prediction]:
             if kind in cells.setdefault(name, {}):
                 raise ValueError(f"{row[0]} is repeated")
             cells[name][kind] = _parse(row[1], kind)
+    if not cells:
+        raise UserError(f"{path}: the file holds no predictions")
     for name, found in cells.items():
         if missing := {"long", "short"} - found.keys():
             raise UserError(f"{path}: no row for {name}_{missing.pop()}")

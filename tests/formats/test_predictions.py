@@ -64,6 +64,7 @@ def test_a_kaggle_file_is_read_as_spreadsheets_save_it(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("", "s.csv: the file holds no predictions"),
         (CSV + "2_long,\n", "line 8: 2_long is repeated"),
         (CSV.replace("1:9", "9:1"), "line 2: '9:1' is not a span"),
         (CSV.replace("2_long,\n", ""), "no row for 2_long"),
