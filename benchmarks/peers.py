@@ -44,7 +44,7 @@ def haystack() -> Ask:
 
 
 def predict(ask: Ask, example: Example) -> Prediction:
-    words = list(example.document.words)
+    words = example.document.spaced_words()
     for candidate in example.document.candidates[:-1]:
         words[candidate.end - 1] += "\n\n"
     start, end, score = ask(example.question, "".join(words))

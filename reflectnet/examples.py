@@ -68,7 +68,9 @@ class Candidate(NamedTuple):
 class Document:
     text: str
     words: Sequence[str]
-    """Each word as the encoder should read it: led by a space where the text has one, and empty for an HTML tag."""
+    """Empty for an HTML tag, which is not read."""
+    unspaced: Sequence[int]
+    """The words that have no space before them in `text`."""
     characters: Integers
     """(words, 2): where each word starts and ends in `text`."""
     candidates: Sequence[Candidate]
@@ -78,6 +80,11 @@ class Document:
 
     def quote(self, span: Span) -> str:
         return self.text[self.characters[span.start, 0] : self.characters[span.end - 1, 1]]
+
+    def spaced_words(self) -> list[str]:
+        """Each word with the space before it, if it has one. Joined, they are the text without its tags."""
+        unspaced = set(self.unspaced)
+        return [f" {word}" if word and index not in unspaced else word for index, word in enumerate(self.words)]
 
     def with_bytes(self, answer: Annotation) -> Annotation:
         """The same answer, with byte offsets if this document has them."""

@@ -69,6 +69,6 @@ def test_answers_are_whole_words_of_the_source_whatever_its_characters(encoders,
     for item, prediction in zip(items, Reader(model, CPU).predict(items), strict=True):
         [span] = prediction.answer.short
         quote = item.document.quote(span)
-        assert quote == "".join(item.document.words[span.start : span.end]).strip() or quote != " ".join(quote.split())
+        assert "".join(quote.split()) == "".join(item.document.words[span.start : span.end])
         assert quote and quote == quote.strip(" \n\u00a0\u200b")
         assert "otterdam" not in quote.replace("Rotterdam", "") and "[UNK]" not in quote

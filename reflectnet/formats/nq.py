@@ -13,6 +13,7 @@ from reflectnet.examples import Annotation, Candidate, Document, Example, Intege
 
 # NQ capitalises its tags. The simplified layout has no other sign of them, so this rule serves every layout.
 _TAG = re.compile(r"</?[A-Z][a-z0-9]*(_.*)?>")
+_ANGLED = re.compile("<[^ ]*")
 _KINDS: dict[str, PassageKind] = {"<Table": "table", "<Ul": "list", "<Ol": "list", "<Dl": "list"}
 
 
@@ -88,9 +89,8 @@ def simplify(tokens: Sequence[str]) -> str:
 
 def document(text: str, candidates: Sequence[RawCandidate], byte_offsets: Integers | None) -> Document:
     tokens = text.split(" ")
-    tags = set(filter(_TAG.fullmatch, set(tokens)))
-    words = ["" if token in tags else " " + token for token in tokens]
-    words[0] = words[0].removeprefix(" ")
+    tags = dict.fromkeys(filter(_TAG.fullmatch, set(_ANGLED.findall(text))), "")
+    words = list(map(tags.get, tokens, tokens))
     lengths = np.fromiter(map(len, tokens), np.int64, len(tokens))
     ends = np.cumsum(lengths + 1) - 1
 
@@ -101,7 +101,7 @@ def document(text: str, candidates: Sequence[RawCandidate], byte_offsets: Intege
         if not top_level or span.start >= top_level[-1].end:  # one that starts inside another is not top-level
             kind = _KINDS.get(tokens[start].partition("_")[0].removesuffix(">"), "paragraph")
             top_level.append(Candidate(span.start, span.end, kind))
-    return Document(text, words, np.stack([ends - lengths, ends], axis=1), top_level, byte_offsets)
+    return Document(text, words, [0], np.stack([ends - lengths, ends], axis=1), top_level, byte_offsets)
 
 
 def assemble(name: str, question: str, url: str | None, page: Document, raw: Sequence[RawAnnotation]) -> Example:

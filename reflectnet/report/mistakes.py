@@ -57,8 +57,9 @@ def _text(document: Document, span: Span) -> str:
 def _runs(document: Document, span: Span, marked: Sequence[Span]) -> list[tuple[str, bool]]:
     """A long passage is cut around its first mark. Another system's spans may lie outside the document."""
     start = max(span.start, marked[0].start - _MAX_WORDS // 2 if marked else 0, 0)
-    end = min(span.end, len(document.words))
+    words = document.spaced_words()
+    end = min(span.end, len(words))
     shown = range(start, min(end, start + _MAX_WORDS))
     groups = groupby(shown, lambda index: any(mark.start <= index < mark.end for mark in marked))
-    runs = [("".join(document.words[index] for index in run)[:_MAX_CHARACTERS], is_marked) for is_marked, run in groups]
+    runs = [("".join(words[index] for index in run)[:_MAX_CHARACTERS], is_marked) for is_marked, run in groups]
     return [("…", False)] * (start > max(span.start, 0)) + runs + [(" …", False)] * (shown.stop < end)

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from array import array
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from reflectnet.examples import Example, Integers, PassageKind
 from reflectnet.windows.tokens import Tokens, short_hash
 
 # Ordinary sub-words rather than new tokens, so that a model with frozen embeddings can read them.
-MARKERS: dict[PassageKind, str] = {"paragraph": " ¶", "table": " ¶ table", "list": " ¶ list"}
+MARKERS: dict[PassageKind, str] = {"paragraph": "¶", "table": "¶ table", "list": "¶ list"}
 _MAX_REMEMBERED_WORDS = 200_000
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 _ID_BYTES = np.dtype(np.int32).itemsize
@@ -44,7 +46,7 @@ class WordTokenizer:
         self._unspaced = self._spaced if unspaced == definition else _load(unspaced)
         added = self._spaced.get_added_tokens_decoder()
         self._special = {index for index, token in added.items() if token.special} - {unknown}
-        self._remembered: dict[str, bytes] = {}
+        self._remembered: dict[str, dict[str, bytes]] = {" ": {}, "": {}}
         self.fingerprint = hashlib.sha256(self._spaced.to_str().encode()).hexdigest()
         self.pair = self._pair_format(padding)
 
@@ -54,6 +56,9 @@ class WordTokenizer:
     def __call__(self, example: Example) -> Tokens:
         document = example.document
         pieces = self._pieces(document.words)
+        unspaced = self._pieces([document.words[index] for index in document.unspaced], space="")
+        for index, piece in zip(document.unspaced, unspaced, strict=True):
+            pieces[index] = piece
         markers = self._pieces([MARKERS[candidate.kind] for candidate in document.candidates])
         for candidate, marker in zip(document.candidates, markers, strict=True):
             pieces[candidate.start] = marker + pieces[candidate.start]
@@ -78,26 +83,18 @@ class WordTokenizer:
         ids = self._spaced.encode(f"{text[:1].upper()}{text[1:]}?", add_special_tokens=False).ids
         return np.array(self._spell_out(ids), np.int32)
 
-    def _pieces(self, words: Sequence[str]) -> list[bytes]:
+    def _pieces(self, words: Sequence[str], space: str = " ") -> list[bytes]:
         """The sub-word ids of each word, packed so that a page is one join."""
-        if len(self._remembered) > _MAX_REMEMBERED_WORDS:
-            self._remembered = {}
-        known = self._remembered
-        new = set(words).difference(known)
-        visible = list(filter(_VISIBLE.search, new))
-        known.update(dict.fromkeys(new.difference(visible), b""))
-        known.update(self._encode(self._spaced, [word for word in visible if word[0] == " "]))
-        known.update(self._encode(self._unspaced, [word for word in visible if word[0] != " "]))
+        known, tokenizer = self._remembered[space], self._spaced if space else self._unspaced
+        if len(known) > _MAX_REMEMBERED_WORDS:
+            known.clear()
+        new = dict.fromkeys(filterfalse(known.__contains__, words), b"")
+        if visible := list(filter(_VISIBLE.search, new)):
+            encodings = tokenizer.encode_batch_fast([space + word for word in visible], add_special_tokens=False)
+            for word, encoding in zip(visible, encodings, strict=True):
+                new[word] = array("i", self._spell_out(encoding.ids)).tobytes()
+        known.update(new)
         return list(map(known.__getitem__, words))
-
-    def _encode(self, tokenizer: Tokenizer, words: list[str]) -> dict[str, bytes]:
-        if not words:
-            return {}
-        encodings = tokenizer.encode_batch_fast(words, add_special_tokens=False)
-        return {
-            word: np.array(self._spell_out(encoding.ids), np.int32).tobytes()
-            for word, encoding in zip(words, encodings, strict=True)
-        }
 
     def _spell_out(self, ids: list[int]) -> list[int]:
         """A Unigram vocabulary can still match a literal "</s>". Letter by letter, it is ordinary text."""

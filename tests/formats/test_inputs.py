@@ -75,7 +75,7 @@ def test_an_original_token_that_holds_a_space_is_one_token(tmp_path):
     del item["document_text"]
     item["document_tokens"] = [{"token": w, "start_byte": 20 * n, "end_byte": 20 * n + 9} for n, w in enumerate(words)]
     [found] = read(write_lines(tmp_path / "a", [item]))
-    assert found.document.words == ["", "", " New_York", " x", ""]
+    assert found.document.spaced_words() == ["", "", " New_York", " x", ""]
     assert found.document.with_bytes(found.annotations[0]) == Annotation(Span(0, 5, 0, 89), (Span(2, 3, 40, 49),))
 
 
@@ -188,7 +188,7 @@ def test_damaged_records_are_read_or_refused_but_never_crash(tmp_path):
 def test_squad_answers_become_words(tmp_path, indent):
     (path := tmp_path / "a").write_text(json.dumps(squad([{"text": "1932", "answer_start": 10}]), indent=indent))
     [item] = read(path)
-    assert item.document.words == ["Opened", " in", " 1932", ",", " by", " Zoë", "."]
+    assert item.document.spaced_words() == ["Opened", " in", " 1932", ",", " by", " Zoë", "."]
     assert item.annotations == read_gold([path])["q1"] == (Annotation(Span(0, 7), (Span(2, 3),)),)
 
 
@@ -208,7 +208,7 @@ def test_words_cover_all_text_but_its_spaces():
         document = text.document(source)
         quoted = [document.quote(Span(index, index + 1)) for index in range(len(document.words))]
         assert "".join(quoted) == "".join(source.split())
-        assert quoted == [word.removeprefix(" ") for word in document.words]
+        assert quoted == document.words
 
 
 @needs_shared
