@@ -32,12 +32,12 @@ SETTINGS = [
 ]
 
 
-def do(stage: str, config: Config) -> float:
+def do(stage: str, config: Config, workers: int) -> float:
     """Returns seconds. The weights do not change the work, so each stage starts from untrained ones."""
     folder = RunFolder(config)
     if stage == "preparing":
         tokenizer, start = starting_model(config).tokenizer, time.perf_counter()
-        prepare([Path(str(config.data.train))], tokenizer, folder.cache)
+        prepare([Path(str(config.data.train))], tokenizer, folder.cache, processes=workers)
         return time.perf_counter() - start
     accelerator = processes.start(config.runtime, folder.path)
     inputs, start = load_inputs(config, folder), time.perf_counter()
@@ -54,7 +54,7 @@ def do(stage: str, config: Config) -> float:
     return time.perf_counter() - start
 
 
-def measure(stage: str, config: Config) -> tuple[float, float]:
+def measure(stage: str, config: Config, workers: int) -> tuple[float, float]:
     """Seconds, and peak megabytes."""
     peak = 0
 
@@ -65,13 +65,18 @@ def measure(stage: str, config: Config) -> tuple[float, float]:
             time.sleep(0.05)
 
     threading.Thread(target=watch, daemon=True).start()
-    return do(stage, config), peak * 1024 / 1e6
+    return do(stage, config, workers), peak * 1024 / 1e6
 
 
 def main(
-    pages: Path, small: int = 3000, large: int = 30_000, workers: int = 2, tokenizer: str = "deepset/tinyroberta-squad2"
+    pages: Path,
+    small: int = 3000,
+    large: int = 30_000,
+    workers: int = 2,
+    stages: int = 4,
+    tokenizer: str = "deepset/tinyroberta-squad2",
 ) -> None:
-    """PAGES holds real pages as JSON Lines. Preparing and mining are shared between the workers."""
+    """PAGES holds real pages as JSON Lines. Preparing and mining are shared between the workers. --stages stops early."""
     os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "CUDA_VISIBLE_DEVICES": ""}
     results, spawn = {}, multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as name:
@@ -83,17 +88,17 @@ def main(
             data = repeat_pages(pages, count, root / f"{count}.jsonl")
             paths = f"encoder={root}/encoder", f"output={root}/{count}/run", f"data.train={data}", f"data.dev={data}"
             config = override_config(Config(), [*SETTINGS, *paths])
-            for stage in STAGES:
+            for stage in STAGES[:stages]:
                 size = 1 if stage.startswith("training") else workers
                 with ProcessPoolExecutor(size, spawn, max_tasks_per_child=1) as pool:
-                    figures = list(pool.map(measure, [stage] * size, [config] * size))
+                    figures = list(pool.map(measure, [stage] * size, [config] * size, [size] * size))
                 results[stage, count] = max(seconds for seconds, _ in figures), max(peak for _, peak in figures)
         store = load_inputs(config, RunFolder(config)).train
         subwords = sum(store.sizes(index)[1] for index in range(large))
         stored = sum(path.stat().st_size for path in root.glob(f"{large}/cache/tokens/*.arrow"))
         mined = sum(path.stat().st_size for path in root.glob(f"{large}/cache/mined/*/*.arrow"))
 
-    for stage in STAGES:
+    for stage in STAGES[:stages]:
         (seconds, peak), (more_seconds, higher_peak) = results[stage, small], results[stage, large]
         print(
             f"{stage}: {seconds:.1f} s to {more_seconds:.1f} s ({more_seconds / seconds:.1f} times); "
@@ -104,7 +109,8 @@ def main(
         f"store: {stored / subwords:.2f} bytes a sub-word (target: at most 10); "
         f"{subwords / large:,.0f} sub-words a page"
     )
-    print(f"mined answers: {mined / large:.0f} bytes a question")
+    if mined:
+        print(f"mined answers: {mined / large:.0f} bytes a question")
 
 
 if __name__ == "__main__":

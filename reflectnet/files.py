@@ -65,7 +65,7 @@ def remove_drafts(folder: Path, name: str | None = None) -> None:
         _remove(draft)
 
 
-def share_out(jobs: Mapping[Path, Callable[[Path], None]]) -> Iterator[Path]:
+def share_out(jobs: Mapping[Path, Callable[[Path], object]]) -> Iterator[Path]:
     """Make each missing file, together with any other process that is given the same jobs. Yields each once it exists.
 
     A process takes whichever job is free, then waits on the locks of the rest. That needs no collective, so nothing can
@@ -84,7 +84,7 @@ def share_out(jobs: Mapping[Path, Callable[[Path], None]]) -> Iterator[Path]:
         yield path
 
 
-def _make_once(path: Path, job: Callable[[Path], None], wait: bool) -> None:
+def _make_once(path: Path, job: Callable[[Path], object], wait: bool) -> None:
     if path.exists():
         return
     with FileLock(path.with_name(f".{path.name}.lock"), blocking=wait):

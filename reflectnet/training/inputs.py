@@ -1,5 +1,6 @@
 """What a run starts from: a model, the token stores, and the split of the training data. All of it is checked here."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,9 +38,9 @@ def load_inputs(config: Config, folder: RunFolder) -> Inputs:
     train_files, dev_files = _files(data.train, "train"), _files(data.dev, "dev")
     saved = next(filter(Path.exists, [folder.model, folder.mrc]), None)
     model = Model.from_pretrained(saved, config.dropout) if saved else starting_model(config)
-    workers = data.workers or cores_per_process()
-    dev = prepare(dev_files, model.tokenizer, folder.cache, data.limit, workers)
-    train = prepare(train_files, model.tokenizer, folder.cache, data.limit, workers)
+    workers, processes = data.workers or cores_per_process(), int(os.environ.get("WORLD_SIZE", "1"))
+    dev = prepare(dev_files, model.tokenizer, folder.cache, data.limit, workers, processes)
+    train = prepare(train_files, model.tokenizer, folder.cache, data.limit, workers, processes)
 
     # A page's hash decides, so runs with any seed, and runs that start from this one, hold out the same pages.
     pages, keys = train.column("page"), train.column("key")

@@ -18,25 +18,34 @@ from reflectnet.windows.tokens import Tokens
 
 STORE_VERSION = 1  # raise it with any change to what a shard holds, or to how examples are read or tokenised
 _PART_BYTES = 64 * 2**20
-_MAX_PARTS = 16  # each part of a file unzips all of it, so more would gain little
+_MAX_PARTS = 16  # each part of a file reads through all of it, so there are never more parts than workers
 _WORKER_BYTES = 16 * 2**20  # a worker costs more to start than it saves on less
 
 
 def prepare(
-    paths: Sequence[Path], tokenizer: WordTokenizer, cache: Path, limit: int | None = None, workers: int = 1
+    paths: Sequence[Path],
+    tokenizer: WordTokenizer,
+    cache: Path,
+    limit: int | None = None,
+    workers: int = 1,
+    processes: int = 1,
 ) -> TokenStore:
-    """The store of these labelled files. Shards that the cache already holds are reused."""
+    """The store of these labelled files. Shards that the cache already holds are reused.
+
+    `processes` make this call together, each with `workers` of its own.
+    """
     # With a limit, no file's share is known until those before it are read, so they make one shard.
     groups = [(0, list(paths))] if limit else [(number, [path]) for number, path in enumerate(paths)]
-    wanted = -(-_MAX_PARTS // len(groups))
+    wanted = 1 if limit else -(-min(workers * processes, _MAX_PARTS) // len(groups))
     jobs: dict[Path, Callable[[Path], None]] = {}
     shards, missing_bytes = [], 0
     for first, files in groups:
         size = sum(file.stat().st_size for file in files)
-        parts = 1 if limit else min(wanted, size // _PART_BYTES + 1)
+        key = (STORE_VERSION, tokenizer.fingerprint, list(map(_identity, files)), limit)
+        stem = cache / "tokens" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+        parts = _agree(stem.with_suffix(".parts"), min(wanted, size // _PART_BYTES + 1))
         for part in range(parts):
-            key = (STORE_VERSION, tokenizer.fingerprint, list(map(_identity, files)), limit, part, parts)
-            shard = cache / "tokens" / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.arrow"
+            shard = stem.with_name(f"{stem.name}-{part}-of-{parts}.arrow")
             shards.append((first, shard))
             if not shard.exists():
                 jobs[shard] = partial(_write, tokenizer, files, limit, part, parts)
@@ -48,6 +57,12 @@ def prepare(
     for index, (number, line) in enumerate(zip(store.files, store.column("line"), strict=True)):
         ids.add(store.id(index), Place(paths[number], int(line)))
     return store
+
+
+def _agree(path: Path, parts: int) -> int:
+    """How many parts a file is cut into. The first to ask decides, so that any later launch finds the same shards."""
+    [made] = share_out({path: lambda draft: draft.write_text(str(parts))})
+    return int(made.read_text())
 
 
 def _identity(path: Path) -> tuple[str, int, int, int]:

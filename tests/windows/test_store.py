@@ -23,9 +23,10 @@ def test_the_store_holds_the_files_in_order_however_it_was_built(tmp_path, monke
     whole = prepare(files, tokenizer, tmp_path / "whole")
     monkeypatch.setattr(preparation, "_PART_BYTES", 10_000)
     monkeypatch.setattr(preparation, "_WORKER_BYTES", 1)
-    parts = prepare(files, tokenizer, tmp_path / "parts", workers=2)
+    parts = prepare(files, tokenizer, tmp_path / "parts", workers=2, processes=3)
     expected = [content(tokenizer(item)) for item in read_examples(files)]
-    assert len(shards(tmp_path / "parts")) > 8
+    prepare(files, tokenizer, tmp_path / "parts")  # one worker finds the same shards
+    assert len(shards(tmp_path / "parts")) == 6
     assert [content(whole[n]) for n in range(len(whole))] == [content(parts[n]) for n in range(len(parts))] == expected
     assert whole.fingerprint == parts.fingerprint
 
@@ -53,7 +54,7 @@ def test_a_failed_preparation_leaves_no_shard(tmp_path):
     del items[-1]["annotations"]
     with pytest.raises(UserError, match="line 96: the question has no annotations"):
         prepare([write_lines(tmp_path / "a", items)], word_tokenizer(), tmp_path)
-    assert [path for path in (tmp_path / "tokens").iterdir() if path.suffix != ".lock"] == []
+    assert [path for path in (tmp_path / "tokens").iterdir() if path.suffix not in (".lock", ".parts")] == []
 
 
 def test_an_id_repeated_in_another_file_is_named(tmp_path):
