@@ -13,7 +13,7 @@ import reflectnet.training.run  # noqa: F401
 from reflectnet import cli
 
 STAGES = ["preparing", "mrc", "mining", "reflection", "finishing"]
-_OPENERS = {"prepare": "preparing", "mine": "mining", "_calibrate": "finishing", "_finish": "finishing"}
+_OPENERS = {"prepare": "preparing", "mine": "mining", "_calibrate": "finishing", "_write_results": "finishing"}
 
 
 def train_until(settings, fatal_stage, fatal_call, counts_path):
