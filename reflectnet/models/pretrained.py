@@ -53,6 +53,7 @@ def load_pretrained(source: Source, dropout: float | None = None, weights: bool 
     try:
         with quietly():
             config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+            config.use_cache = False  # an encoder has no use for one, and checkpointing would warn of it
             if dropout is not None:
                 rates = [key for key, value in config.to_dict().items() if "dropout" in key and type(value) is float]
                 config.update(dict.fromkeys(rates, float(dropout)))

@@ -9,7 +9,6 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator
 from accelerate.utils import (
-    DistributedDataParallelKwargs,
     InitProcessGroupKwargs,
     broadcast_object_list,
     parse_flag_from_env,
@@ -35,10 +34,7 @@ def start(runtime: RuntimeConfig, folder: Path) -> Accelerator:
         gradient_accumulation_steps=1,  # the loop accumulates by itself, whatever the launcher was told
         log_with=list(runtime.trackers) or None,
         project_dir=str(folder),
-        kwargs_handlers=[
-            InitProcessGroupKwargs(backend=None, timeout=COLLECTIVE_TIMEOUT),
-            DistributedDataParallelKwargs(broadcast_buffers=False),
-        ],
+        kwargs_handlers=[InitProcessGroupKwargs(backend=None, timeout=COLLECTIVE_TIMEOUT)],
     )
 
 
