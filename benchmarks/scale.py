@@ -76,7 +76,7 @@ def main(
     stages: int = 4,
     tokenizer: str = "deepset/tinyroberta-squad2",
 ) -> None:
-    """PAGES holds real pages as JSON Lines. Preparing and mining are shared between the workers. --stages stops early."""
+    """PAGES holds real pages as JSON Lines. The workers share preparing and mining. --stages stops early."""
     os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false", "CUDA_VISIBLE_DEVICES": ""}
     results, spawn = {}, multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as name:
