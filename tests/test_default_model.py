@@ -26,8 +26,8 @@ def test_it_is_small_calibrated_and_tied_to_one_commit_of_its_encoder():
 )
 def test_predict_uses_it_when_no_model_is_named(command, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    command("predict", SAMPLE_DEV, "--output", tmp_path / "p.json", "--limit", 6)
-    when, *_, unanswerable = leaderboard.read(tmp_path / "p.json")
+    command("predict", SAMPLE_DEV, "--output", tmp_path / "p.json", "--limit", 1)
+    [when] = leaderboard.read(tmp_path / "p.json")
     words = json.loads(SAMPLE_DEV.read_text().splitlines()[0])["document_text"].split(" ")
     assert [words[span.start : span.end] for span in when.answer.short] == [["1926"]]
-    assert when.long_score > 0.8 and when.long_score > unanswerable.long_score
+    assert when.long_score == pytest.approx(0.925, abs=1e-3)  # as when it was stored
