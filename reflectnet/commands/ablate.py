@@ -40,7 +40,7 @@ def ablate(path: Path, only: Sequence[str] | None) -> str | None:
     files = {"heuristic": folder.heuristic_predictions, "full": folder.predictions}
     names = [name for name in ABLATIONS if not only or name in only or name == "full"]
     files |= {name: _retrain(name, config, path, accelerator) for name in names if name in RETRAINED}
-    accelerator.end_training()
+    processes.stop(accelerator)
     if not accelerator.is_main_process:
         return None
 

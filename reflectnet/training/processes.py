@@ -1,5 +1,6 @@
 """The processes of a launch."""
 
+import gc
 import os
 from collections.abc import Callable
 from datetime import timedelta
@@ -49,6 +50,13 @@ def on_main(accelerator: Accelerator, action: Callable[[], object]) -> None:
             refusal = error
     if broadcast_object_list([refusal is not None])[0]:
         raise refusal or SystemExit(0)  # a failure here would have the launcher kill the first before it has spoken
+
+
+def stop(accelerator: Accelerator) -> None:
+    """Leave together. A gloo thread that is still freeing tensors when Python shuts down aborts its process."""
+    accelerator.wait_for_everyone()
+    gc.collect()  # spent DDP wrappers would keep the process group, and its threads, alive
+    accelerator.end_training()
 
 
 def cores_per_process() -> int:

@@ -29,7 +29,7 @@ def run(config: Config) -> dict[str, nq.Metrics] | None:
     folder = RunFolder(config)
     accelerator = processes.start(config.runtime, folder.path)
     complete(config, folder, accelerator)
-    accelerator.end_training()
+    processes.stop(accelerator)
     if not accelerator.is_main_process:
         return None
     return msgspec.json.decode(folder.metrics.read_bytes(), type=dict[str, nq.Metrics])
