@@ -35,7 +35,7 @@ def main(data: Path, output: Path = Path("runs/default")) -> None:
     config = load_config(ROOT / "configs/default-reader.yaml", settings)
     folder = RunFolder(config)
     with folder.claim():
-        Run(config, folder, processes.start(config.runtime, folder.path)).stage_one()
+        Run(config, folder, processes.start(config.runtime, folder.path)).train_readers()
 
     settings = [f"data.train={made}/real/scorer-*.json", f"data.extra=[{made}/extra/scorer-*.json]", dev]
     run(load_config(ROOT / "configs/default.yaml", [f"encoder={folder.mrc}", *settings, f"output={output}/scorer"]))

@@ -99,9 +99,11 @@ class MrcConfig(StageConfig, frozen=True):
 
 class CheckerConfig(StageConfig, frozen=True):
     name: str | None = None
-    """A T5 on the Hub or in a folder, to tune as a second reader. It needs a ranker, and several candidates."""
-    rank: Size = 4
-    """Of its adapters."""
+    """A T5 on the Hub or in a folder, as a second reader. It needs a ranker, and several candidates."""
+    rank: Count = 4
+    """Of its adapters. With 0 it is not tuned, and must already follow instructions, as Flan-T5 does."""
+    every_window: bool = True
+    """If not, it reads a later round's window only where the MRC model finds its best answer so far."""
     learning_rate: Amount = 5e-4
     keep_best: Count = 0
 

@@ -16,6 +16,7 @@ import typer
 from reflectnet.datasets import read_examples
 from reflectnet.datasets.example import Example
 from reflectnet.models.model import Model, serialise
+from reflectnet.scoring.calibration import DEFAULT_PRECISION
 from reflectnet.scoring.intervals import RESAMPLES, Estimate
 from reflectnet.scoring.table import format_estimate
 from reflectnet.system import hardware, progress
@@ -25,7 +26,7 @@ from reflectnet.training.teaching.recall import Recall
 from reflectnet.training.teaching.trials import best, marks, scores, trials
 
 SIZES = 30, 100, 300
-_PRECISIONS = 0.8, 0.6
+_PRECISIONS = DEFAULT_PRECISION, 0.6
 _CHUNK = 20
 app = typer.Typer()
 

@@ -42,10 +42,11 @@ def as_json(answer: Answer) -> str:
 def as_text(answer: Answer, colour: bool) -> str:
     if answer:
         parts = [_shown(each, colour) for each in (answer, *answer.runners_up)]
-    elif answer.best_guess and answer.best_guess.type in ("yes", "no"):
-        parts = ["No answer. The best guess is a yes or no, which the model is not sure of; --always-answer shows it."]
     elif answer.best_guess:
-        parts = [f"No answer. The best guess has {_confidence(answer)}; --always-answer shows it."]
+        why = "is of a kind that the model has not got right often enough"
+        if answer.threshold is not None:
+            why = f"has {_confidence(answer)}, and needs {answer.threshold:.2f}"
+        parts = [f"No answer. The best guess {why}; --always-answer shows it."]
     else:
         parts = ["No answer."]
     if answer.read_in_part and not answer:

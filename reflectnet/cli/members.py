@@ -30,7 +30,7 @@ def train_members(recipes: Config | Sequence[Config], encoders: Sequence[str], s
         raise UserError("The recipes differ in runtime.precision or runtime.trackers. Set them for all, as key=value")
     for member in members:
         RunFolder(member).check()
-        check_output(Path(f"{member.output}.json"), [])
+        check_output(_predictions(member), [])
     accelerator = processes.start(recipes[0].runtime, Path(recipes[0].output).expanduser())
     accelerator.init_trackers("reflectnet")
     files = []
@@ -49,8 +49,12 @@ def _member(recipe: Config, seed: int) -> Config:
     return replace(recipe, seed=seed, output=str(output), data=data, mrc=mrc)
 
 
+def _predictions(member: Config) -> Path:
+    return Path(f"{member.output}.json")
+
+
 def _train(config: Config, accelerator: Accelerator) -> Path:
-    folder, path = RunFolder(config), Path(f"{config.output}.json")
+    folder, path = RunFolder(config), _predictions(config)
     with ExitStack() as stack:
         processes.on_main(accelerator, lambda: stack.enter_context(folder.claim()))
         if path.exists() and folder.mrc.exists():

@@ -3,8 +3,9 @@
 Where two unlike readers agree they are seldom wrong, so reflection is told how likely the checker finds each answer.
 """
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -26,7 +27,10 @@ WORDS = {AnswerType.NO_ANSWER: "unanswerable", AnswerType.LONG_ONLY: "passage", 
 WORDS |= {AnswerType.NO: "no"}
 BETWEEN_PARTS = " ; "
 _PROMPT = 'Read this and answer the question. If the question is unanswerable, say "unanswerable". {text} Question: {question}'  # noqa: E501
+_YES_NO_PROMPT = "{text} Question: {question} Yes or no?"  # to the other, an untuned checker replies with a quote
 _MAX_REPLY = 40  # sub-words
+_CAPITALISED = {"Yes": "yes", "No": "no"}  # an untuned checker writes either
+_EVEN = math.log(0.5)
 
 
 class Reply(NamedTuple):
@@ -38,23 +42,39 @@ class Reply(NamedTuple):
     """Those of the answers that were put to it, and of `WORDS`."""
 
 
+class Asked(NamedTuple):
+    question: str
+    text: str
+    wants_yes_no: bool = False
+
+
 def wording(kind: AnswerType, texts: Sequence[str]) -> str:
     """An answer as the checker would write it."""
     return WORDS.get(kind) or BETWEEN_PARTS.join(texts)
 
 
 class Checker(StageModel):
-    def __init__(self, source: Source, rank: int) -> None:
+    def __init__(self, source: Source, rank: int, every_window: bool = True) -> None:
+        """With a `rank` of 0 it is used as published."""
         super().__init__()
+        self.rank, self.every_window = rank, every_window
         self.source, self._tokenizer, network = load_companion(source, AutoModelForSeq2SeqLM)
         if network.config.model_type != "t5":  # `likelihoods` relies on positions being relative
             raise UserError(f"'{source.name}' is a {network.config.model_type} model. A checker is a T5")
         self.encoder = Encoder(network, AdapterConfig(rank), "checker")
         self._start, self.padding = network.config.decoder_start_token_id, network.config.pad_token_id
 
-    def prompts(self, questions_and_texts: Sequence[tuple[str, str]]) -> list[Integers]:
-        # T5 has no sub-word for the markers' pilcrow.
-        texts = [_PROMPT.format(question=asked, text=text.replace("¶", "|")) for asked, text in questions_and_texts]
+    def tuned(self) -> dict[str, Tensor]:
+        return super().tuned() if self.rank else {}
+
+    def prompts(self, asked: Sequence[Asked]) -> list[Integers]:
+        texts = [
+            (_YES_NO_PROMPT if wants_yes_no and not self.rank else _PROMPT).format(
+                question=question,
+                text=text.replace("¶", "|"),  # T5 has no sub-word for the markers' pilcrow
+            )
+            for question, text, wants_yes_no in asked
+        ]
         return [np.array(each.ids) for each in self._tokenizer.encode_batch_fast(texts)]
 
     def replies(self, texts: Sequence[str]) -> list[Integers]:
@@ -72,15 +92,24 @@ class Checker(StageModel):
         """For each prompt, the checker's own answer, and how likely it finds each of `answers`."""
         network = self.encoder.transformer
         ids = pad(prompts, self.padding, network.device)
-        read = {"attention_mask": ids != self.padding}
+        read: dict[str, Any] = {"attention_mask": ids != self.padding}
         read["encoder_outputs"] = network.get_encoder()(ids, **read)
-        written = network.generate(**read, max_new_tokens=_MAX_REPLY, do_sample=False, num_beams=1)
-        own = [text.strip() for text in self._tokenizer.decode_batch(written.tolist())]
-        asked = [list(dict.fromkeys([text, *WORDS.values(), *more])) for text, more in zip(own, answers, strict=True)]
-        return [
-            Reply(texts[0], values[0], dict(zip(texts, values, strict=False)))
-            for texts, values in zip(asked, self._likelihoods(read, asked).tolist(), strict=True)
-        ]
+        alike = {} if self.rank else _CAPITALISED
+        asked = [list(dict.fromkeys([*WORDS.values(), *alike, *more])) for more in answers]
+        likelihoods = self._likelihoods(read, asked)
+        for each in likelihoods:
+            each |= {word: float(np.logaddexp(each[word], each[other])) for other, word in alike.items()}
+        own = [max(each, key=each.__getitem__) for each in likelihoods]
+        # Writing is slow, and an answer that is likelier than all others together is what it would write.
+        if unsure := [row for row, each in enumerate(likelihoods) if each[own[row]] <= _EVEN]:
+            written = network.generate(**read, max_new_tokens=_MAX_REPLY, do_sample=False, num_beams=1)
+            texts = [text.strip() for text in self._tokenizer.decode_batch(written.tolist())]
+            for row in unsure:
+                own[row] = alike.get(texts[row], texts[row])
+            if any(own[row] not in likelihoods[row] for row in unsure):
+                for row, new in enumerate(self._likelihoods(read, [[text] for text in own])):
+                    likelihoods[row] = new | likelihoods[row]
+        return [Reply(text, each[text], each) for text, each in zip(own, likelihoods, strict=True)]
 
     def freeze(self, dtype: torch.dtype) -> None:
         """For answering only, as `Encoder.frozen`, but in place."""
@@ -92,16 +121,18 @@ class Checker(StageModel):
         cast_linear_layers(network, dtype)
         self.encoder = Encoder(network, AdapterConfig(), "checker")
 
-    def _likelihoods(self, read: dict[str, Tensor], answers: Sequence[Sequence[str]]) -> Tensor:
-        """(batch, answers). A prompt's answers lie end to end in one row, and each is masked from the others."""
+    def _likelihoods(self, read: dict[str, Any], answers: Sequence[Sequence[str]]) -> list[dict[str, float]]:
+        """A prompt's answers lie end to end in one row, and each is masked from the others."""
         network, rows = self.encoder.transformer, [self.replies(texts) for texts in answers]
         numbers = [np.repeat(np.arange(len(row)), list(map(len, row))) for row in rows]
         most = max(map(len, rows))
         owner = pad(numbers, most, network.device)  # (batch, tokens)
         targets = pad([np.concatenate(row) for row in rows], self.padding, network.device)
         shifted = torch.where(owner == owner.roll(1, 1), targets.roll(1, 1), self._start)
+        shifted[:, 0] = self._start
         sees = (owner[:, :, None] == owner[:, None, :]).tril()[:, None]  # (batch, 1, tokens, tokens)
         mask = torch.where(sees, 0.0, -1e9)
         logits = network(**read, decoder_input_ids=shifted, decoder_attention_mask=mask, use_cache=False).logits
         each: Tensor = logits.float().log_softmax(2).gather(2, targets[..., None])[..., 0]  # (batch, tokens)
-        return each.new_zeros(len(rows), most + 1).scatter_add(1, owner, each)
+        sums = each.new_zeros(len(rows), most + 1).scatter_add(1, owner, each).tolist()  # (batch, answers)
+        return [dict(zip(texts, values, strict=False)) for texts, values in zip(answers, sums, strict=True)]

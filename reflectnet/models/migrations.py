@@ -8,7 +8,7 @@ from torch import Tensor
 
 from reflectnet.errors import UserError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
         raise UserError(f"{path}: format version {version} is newer than this ReflectNet. Upgrade ReflectNet")
     if version == 1:
         calibrations = {"exhaustive": stored["calibration"], **stored.get("faster", {})}
-        stored = {"speed": "exhaustive"} | stored | {"format_version": 2}
+        stored = {"speed": "exhaustive"} | stored
         stored["markers"] = {"paragraph": "¶", "table": "¶ table", "list": "¶ list"}
         stored["calibrations"] = {speed: _calibration(each) for speed, each in calibrations.items()}
         stored |= {"candidates": 1, "ranker": None, "checker": None}
@@ -25,7 +25,9 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
             # Its short answers' logits had a term that is gone, so the probabilities no longer fit them.
             for calibration in stored["calibrations"].values():
                 calibration["short"]["fitted"] = calibration["given"]["fitted"] = False
-    return stored
+    if version <= 2 and stored["checker"]:
+        stored["checker"]["every_window"] = True
+    return stored | {"format_version": FORMAT_VERSION}
 
 
 def mrc_weights(stored: dict[str, Tensor], new: dict[str, Tensor]) -> dict[str, Tensor]:

@@ -45,6 +45,7 @@ class _Reflection(Struct):
 class _Checker(Struct):
     source: Source
     rank: int
+    every_window: bool
 
 
 class _Manifest(Struct):
@@ -133,7 +134,8 @@ class Model:
             if manifest.ranker:
                 model.ranker = Ranker(_own_copy(folder / "ranker", manifest.ranker))
             if checker := manifest.checker:
-                model.checker = Checker(_own_copy(folder / "checker", checker.source), checker.rank).eval()
+                source = _own_copy(folder / "checker", checker.source)
+                model.checker = Checker(source, checker.rank, checker.every_window).eval()
                 model.checker.restore(load_file(folder / "checker.safetensors"))
             if shape := manifest.reflection:
                 model.reflection = model.new_reflection(shape.hidden_size, shape.without).eval()
@@ -191,7 +193,7 @@ class Model:
         return digest.hexdigest()
 
     def _companions(self) -> tuple[int, Source | None, _Checker | None]:
-        checker = _Checker(self.checker.source, self.checker.encoder.adapters.rank) if self.checker else None
+        checker = _Checker(own.source, own.rank, own.every_window) if (own := self.checker) else None
         return self.candidates, self.ranker.source if self.ranker else None, checker
 
 

@@ -59,6 +59,8 @@ class Answer:
     """Whether `document` was drawn from another format, so that the user has no copy of it."""
     rendered: tuple[str, ...] = field(default=(), repr=False)
     """Each span's text without markup."""
+    threshold: float | None = None
+    """Of an abstention: the confidence that its best guess needed. None if no confidence would have done."""
 
     def __bool__(self) -> bool:
         return self.type != "no_answer"
@@ -87,6 +89,7 @@ class Answer:
         best = self.best_guess or self
         extracted = {str(each.source): each.document for each in (best, *best.runners_up) if each.is_extracted}
         return self._fields() | {
+            "threshold": self.threshold,
             "read_in_part": self.read_in_part,
             "question_cut": self.question_cut,
             "extracted": extracted,

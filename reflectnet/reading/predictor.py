@@ -1,6 +1,6 @@
 """A model on a device: windows in batches through its two stages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 
 from reflectnet.config import Dtype, Precision, Speed
-from reflectnet.documents.document import Integers
 from reflectnet.errors import UserError
 from reflectnet.models.batch import Batch, collate, in_batches, pad
 from reflectnet.models.checker import Checker, Reply
@@ -20,8 +19,10 @@ from reflectnet.reading.proposing import Proposals
 from reflectnet.retrieval.ranking import Scores
 from reflectnet.scoring.calibration import Calibration
 from reflectnet.system import hardware
-from reflectnet.windows.slicing import Window
 from reflectnet.windows.tokens import Excerpt
+
+ToCheck = Callable[[int, Sequence[Guess]], bool]
+"""From an excerpt's number, and the MRC model's answers in one of its windows, to whether the checker reads that."""
 
 
 class Predictor:
@@ -64,7 +65,7 @@ class Predictor:
 
     @torch.no_grad()
     def guess(
-        self, excerpts: Sequence[Excerpt], count: int, max_words: int | None, check: bool = False
+        self, excerpts: Sequence[Excerpt], count: int, max_words: int | None, to_check: ToCheck | None = None
     ) -> Iterator[tuple[int, int, Guess]]:
         """Each window's answers, enough for `count` that differ, after the numbers of their excerpt and window."""
         slicer = self.model.slicer
@@ -81,8 +82,9 @@ class Predictor:
             _require_finite(output.start + output.end)
             proposals = Proposals(self.model, [excerpts[n] for n, _ in places], windows, batch, output, max_words)
             proposals.add_own(count)
-            if check and self.model.checker:
-                proposals.add_checked(self._replies(self.model.checker, proposals))
+            if to_check and self.model.checker:
+                rows = [row for row, (number, _) in enumerate(places) if to_check(number, proposals.guesses[row])]
+                proposals.add_checked(self._replies(self.model.checker, proposals, rows))
             for (number, index), guesses in zip(places, proposals.guesses, strict=True):
                 yield from ((number, index, guess) for guess in guesses)
 
@@ -99,21 +101,15 @@ class Predictor:
             for at, (long, short) in zip(places, logits.tolist(), strict=True):
                 guesses[at].logits = long, short
 
-    def _replies(self, checker: Checker, proposals: Proposals) -> list[Reply]:
-        prompts, replies = checker_prompts(self.model, proposals.excerpts, proposals.windows), dict[int, Reply]()
+    def _replies(self, checker: Checker, proposals: Proposals, rows: Sequence[int]) -> dict[int, Reply]:
+        prompts = dict(zip(rows, checker.prompts(list(map(proposals.asked, rows))), strict=True))
         size = 1 if self.device.type == "cpu" else self.batch_size  # its answers' lengths would pad a batch
-        for rows in in_batches(dict(enumerate(map(len, prompts))), size, self.device):
+        replies = dict[int, Reply]()
+        for some in in_batches({row: len(prompt) for row, prompt in prompts.items()}, size, self.device):
             with hardware.autocast(self.device, self._checker_precision):
-                read = checker.read([prompts[row] for row in rows], [proposals.wordings(row) for row in rows])
-            replies |= zip(rows, read, strict=True)
-        return [replies[row] for row in range(len(prompts))]
-
-
-def checker_prompts(model: Model, excerpts: Sequence[Excerpt], windows: Sequence[Window]) -> list[Integers]:
-    """The checker reads just what the MRC model does, in its own sub-words."""
-    text, most = model.tokenizer.text, model.windows.max_question
-    pairs = [(text(e.question[:most]), text(w.ids[w.document])) for e, w in zip(excerpts, windows, strict=True)]
-    return cast(Checker, model.checker).prompts(pairs)
+                read = checker.read([prompts[row] for row in some], [proposals.wordings(row) for row in some])
+            replies |= zip(some, read, strict=True)
+        return replies
 
 
 def reflection_inputs(guesses: Sequence[Guess], padding: int, device: torch.device) -> tuple[Batch, Tensor, Tensor]:

@@ -2,16 +2,17 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
+from typing import cast
 
 import numpy as np
 import torch
 
 from reflectnet.documents.annotation import Annotation, AnswerType, Span, YesNo
 from reflectnet.models.batch import Batch
-from reflectnet.models.checker import BETWEEN_PARTS, WORDS, Reply, wording
+from reflectnet.models.checker import BETWEEN_PARTS, WORDS, Asked, Checker, Reply, wording
 from reflectnet.models.decoding import Decoded, decode, decode_in_turn, tagged_spans
 from reflectnet.models.features import head_features
 from reflectnet.models.model import Model
@@ -62,18 +63,25 @@ class Proposals:
     def wordings(self, row: int) -> list[str]:
         return [wording(guess.answer.type, guess.texts) for guess in self.guesses[row]]
 
-    def add_checked(self, replies: Sequence[Reply]) -> None:
-        """The checker's own answers, where they are in the text, and what it makes of every guess."""
-        own_counts = list(map(len, self.guesses))
+    def asked(self, row: int) -> Asked:
+        wants_yes_no = sum(math.exp(self._types[row][kind]) for kind in _YES_NO) > 0.5
+        return asked_of(self.model, self.excerpts[row], self.windows[row])._replace(wants_yes_no=wants_yes_no)
+
+    def add_checked(self, replies: Mapping[int, Reply]) -> None:
+        """The checker's own answers, where they are in the text, and what it makes of every guess in these rows."""
+        rows, own_counts = range(len(self.windows)), list(map(len, self.guesses))
         for kind in (AnswerType.LONG_ONLY, AnswerType.YES, AnswerType.NO):
-            self._add_of_type(kind, [reply.likelihoods[WORDS[kind]] > _UNLIKELY for reply in replies])
+            likely = {row for row, reply in replies.items() if reply.likelihoods[WORDS[kind]] > _UNLIKELY}
+            self._add_of_type(kind, [row in likely for row in rows])
         known = list(map(len, self.guesses))
-        self._add_spans(
-            [[] if r.text in WORDS.values() else self._locate(row, r.text) for row, r in enumerate(replies)]
-        )
-        for row, (text, own, likelihoods) in enumerate(replies):
+        quotes = {row: reply.text for row, reply in replies.items() if reply.text not in ("", *WORDS.values())}
+        self._add_spans([self._locate(row, quotes[row]) if row in quotes else [] for row in rows])
+        is_tuned = cast(Checker, self.model.checker).rank > 0
+        for row, (text, own, likelihoods) in replies.items():
             for at, (guess, worded) in enumerate(zip(self.guesses[row], self.wordings(row), strict=True)):
                 is_own = at >= known[row] or _plain(worded) == _plain(text)
+                if guess.answer.type == AnswerType.LONG_ONLY and not is_tuned:  # it backs a passage by quoting from it
+                    is_own = row in quotes and _plain(text) in _plain(guess.texts[0])
                 no_answer = likelihoods[WORDS[AnswerType.NO_ANSWER]]
                 guess.check = Check(own if is_own else likelihoods[worded], no_answer, own, text)
                 guess.is_from_checker = at >= own_counts[row]
@@ -164,6 +172,12 @@ class Proposals:
                 return []
             spans.append(max(inside, key=lambda span: start_logits[span[0]] + end_logits[span[1] - 1]))
         return sorted(spans) if len(spans) == 1 or not self.max_words else []
+
+
+def asked_of(model: Model, excerpt: Excerpt, window: Window) -> Asked:
+    """The checker reads just what the MRC model does, in its own sub-words."""
+    text = model.tokenizer.text
+    return Asked(text(excerpt.question[: model.windows.max_question]), text(window.ids[window.document]))
 
 
 def _around(window: Window, start: int, end: int) -> list[int]:

@@ -129,9 +129,10 @@ def _answer(verdicts: Sequence[Verdict], selection: Selection) -> Answer:
         return Answer()
     best, *rest = (quoted(v, selection.documents[v.document], selection.sources[v.document]) for v in verdicts)
     best = replace(best, runners_up=tuple(rest))
-    if verdicts[0].confidence.suffices:
+    if (confidence := verdicts[0].confidence).suffices:
         return best
-    return Answer(confidence=best.confidence, calibrated=best.calibrated, best_guess=best)
+    threshold = confidence.threshold if confidence.threshold <= 1 else None
+    return Answer(confidence=best.confidence, calibrated=best.calibrated, best_guess=best, threshold=threshold)
 
 
 def _load(name: Name) -> Model:

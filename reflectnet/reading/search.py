@@ -4,19 +4,22 @@
 of that, `gather`.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from typing import cast
 
 from msgspec.structs import replace
 
 from reflectnet.config import Speed
 from reflectnet.documents.document import Document
+from reflectnet.models.checker import Checker
 from reflectnet.models.model import Model
 from reflectnet.reading.guess import Guess
 from reflectnet.reading.merging import distinct, merge_ranked
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.shortlist import evidence, shortlist
+from reflectnet.reading.shortlist import evidence, lead, shortlist
 from reflectnet.retrieval.excerpts import excerpts
 from reflectnet.retrieval.ranking import ROUNDS, rounds
 from reflectnet.scoring.verdict import Verdict
@@ -114,11 +117,20 @@ def _reading(predictor: Predictor, queries: Sequence[Query], policy: Policy, spe
         for query in queries
     ]
 
+    leads = [-math.inf] * len(queries)  # of the rounds so far
+
     def read(number: int, wanted: Sequence[int]) -> dict[int, list[Guess]]:
-        chosen = [(at, excerpt) for at in wanted for excerpt in next(plans[at], [])]
-        check = policy.score == "reflection" and speed != "fast" and number < ROUNDS["balanced"]
+        chosen, earlier = [(at, excerpt) for at in wanted for excerpt in next(plans[at], [])], leads.copy()
+
+        def to_check(place: int, guesses: Sequence[Guess]) -> bool:
+            at, own = chosen[place][0], lead(guesses)
+            leads[at] = max(leads[at], own)
+            return own > earlier[at] or cast(Checker, model.checker).every_window
+
+        checks = policy.score == "reflection" and speed != "fast" and number < ROUNDS["balanced"]
+        found = predictor.guess([e for _, e in chosen], policy.top_k, policy.max_words, to_check if checks else None)
         rivals: dict[int, list[tuple[tuple[float, int, int, int], Guess]]] = {at: [] for at in wanted}
-        for place, window, guess in predictor.guess([e for _, e in chosen], policy.top_k, policy.max_words, check):
+        for place, window, guess in found:
             at, excerpt = chosen[place]
             guess.round, guess.read_in_part = number, excerpt.is_partial
             rivals[at].append(((-guess.score, excerpt.document.digest, place, window), guess))

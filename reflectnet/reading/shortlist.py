@@ -33,6 +33,11 @@ def promise(guess: Guess) -> float:
     return guess.score / 3 + guess.type_likelihood + checked + guess.relevance[0] / 4
 
 
+def lead(guesses: Sequence[Guess]) -> float:
+    """The most that any of them promises. Spares have no say, so that `top_k` cannot change an answer."""
+    return max((promise(guess) for guess in guesses if not guess.is_spare), default=-math.inf)
+
+
 def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
     """In the order of `models.reflection.EVIDENCE`. `rivals` may include the guess."""
     own = _words(guess)

@@ -102,6 +102,8 @@ def starting_model(config: Config, alone: bool = False) -> Model:
         model.checker = None
     elif not model.checker:
         model.checker = Checker(_source(config.checker.name), config.checker.rank).eval()
+    if model.checker:
+        model.checker.every_window = config.checker.every_window
     return model
 
 

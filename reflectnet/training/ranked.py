@@ -42,7 +42,7 @@ class _Ranked(NamedTuple):
 _decode = msgspec.msgpack.Decoder(_Ranked).decode
 
 
-def rank_store(predictor: Predictor, store: TokenStore, cache: Path, chunk: int, by_ranker: bool = True) -> pa.Table:
+def rank_store(predictor: Predictor, store: TokenStore, cache: Path, chunk: int, by_ranker: bool) -> pa.Table:
     def work(questions: range) -> list[_Ranked]:
         return [_rank(predictor, store, question, by_ranker) for question in questions]
 

@@ -90,8 +90,11 @@ class Run:
 
     def stage_one(self) -> Mined:
         """Train the readers, and give their answers to dev."""
-        self._train_readers(self.predictor, self.inputs.questions, self.folder.mrc)
+        self.train_readers()
         return self.read_dev()
+
+    def train_readers(self) -> None:
+        self._train_readers(self.predictor, self.inputs.questions, self.folder.mrc)
 
     def read_dev(self) -> Mined:
         return self._mine(self.predictor, self.inputs.dev, "Reading dev", self.predictor.speed)
@@ -107,8 +110,8 @@ class Run:
         else:
             sampler = WindowSampler(inputs.train, questions, slicer, config.mrc.negatives, config.mrc.hard_negatives)
         mrc = MrcTask(predictor, sampler, inputs.dev, inputs.train.subset(inputs.held_out), config, name)
-        has_checker = predictor.model.checker and config.checker.epochs
-        return [CheckerTask(predictor, sampler, config, f"{name}-checker"), mrc] if has_checker else [mrc]
+        tunes_checker = predictor.model.checker and predictor.model.checker.rank and config.checker.epochs
+        return [CheckerTask(predictor, sampler, config, f"{name}-checker"), mrc] if tunes_checker else [mrc]
 
     def _train_readers(self, predictor: Predictor, questions: Sequence[int], saved: Path) -> None:
         if not saved.exists():

@@ -13,7 +13,8 @@ from reflectnet.models.batch import Batch, collate, pad
 from reflectnet.models.checker import Checker, wording
 from reflectnet.models.encoder import StageModel
 from reflectnet.models.mrc import MrcLabels, mrc_loss
-from reflectnet.reading.predictor import Predictor, checker_prompts
+from reflectnet.reading.predictor import Predictor
+from reflectnet.reading.proposing import asked_of
 from reflectnet.system.hardware import CPU
 from reflectnet.training import checking
 from reflectnet.training.ranked import RankedSampler
@@ -89,7 +90,8 @@ class CheckerTask:
             wording(target.type, [text(excerpt.document.own_ids(*span)).strip() for span in target.spans])
             for excerpt, target in zip(excerpts, targets, strict=True)
         ]
-        prompts = pad(checker_prompts(self._reader, excerpts, windows), self._checker.padding, CPU)
+        asked = [asked_of(self._reader, excerpt, window) for excerpt, window in zip(excerpts, windows, strict=True)]
+        prompts = pad(self._checker.prompts(asked), self._checker.padding, CPU)
         return prompts, pad(self._checker.replies(answers), IGNORED, CPU)
 
     def losses(self, network: torch.nn.Module, tensors: tuple[Tensor, Tensor]) -> Tensor:

@@ -79,6 +79,7 @@ def test_standard_input_may_be_a_sheet(ask, monkeypatch):
     assert given["extracted"] == {"standard input": "Boat | Built\nTern | 1932"} and given["place"]["row"] in (1, 2)
 
 
-def test_a_withheld_yes_is_not_explained_by_its_confidence():
-    shown = as_text(Answer(confidence=0.84, best_guess=Answer(type="yes", confidence=0.84)), colour=False)
-    assert "yes or no" in shown and "0.84" not in shown
+@pytest.mark.parametrize(("threshold", "why"), [(0.9, "has confidence 0.84, and needs 0.90;"), (None, "is of a kind")])
+def test_an_abstention_says_why(threshold, why):
+    answer = Answer(confidence=0.84, calibrated=True, best_guess=Answer(type="yes"), threshold=threshold)
+    assert as_text(answer, colour=False).startswith(f"No answer. The best guess {why}")

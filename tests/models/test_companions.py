@@ -1,18 +1,21 @@
 """The ranker and the checker, with random weights."""
 
+import math
+from unittest.mock import Mock
+
 import pytest
 import torch
 import transformers
 
 from reflectnet.errors import UserError
 from reflectnet.models.batch import pad
-from reflectnet.models.checker import WORDS, Checker
+from reflectnet.models.checker import WORDS, Asked, Checker
 from reflectnet.models.pretrained import Source
 from reflectnet.models.ranker import Ranker
 from reflectnet.windows.labels import IGNORED
 from tests.builders import CPU, save_ranker
 
-ASKED = [("When?", "¶ The bridge opened in 1932."), ("Who built the bridge over the river?", "¶ Ann Lee, and Tom.")]
+ASKED = [Asked("When?", "¶ The bridge opened in 1932."), Asked("Who built it over the river?", "¶ Ann Lee, and Tom.")]
 ANSWERS = [["1932", "in 1932", "The bridge opened", "yes"], ["Ann Lee ; Tom"]]
 
 
@@ -43,6 +46,37 @@ def test_likelihoods_of_answers_packed_in_one_row_equal_their_losses_one_by_one(
         for text, likelihood in reply.likelihoods.items():
             loss = checker(pad([prompt], checker.padding, CPU), pad(checker.replies([text]), IGNORED, CPU))
             assert likelihood == pytest.approx(-loss.item(), rel=1e-5)
+
+
+def test_an_answer_that_is_likelier_than_not_is_the_checkers_own_with_no_need_to_write_it(checker, monkeypatch):
+    checker = tuned_checker(checker)
+    prompts, network = checker.prompts(ASKED[:1]), checker.encoder.transformer
+    tensors = pad(prompts, checker.padding, CPU), pad(checker.replies(["1932"]), IGNORED, CPU)
+    optimiser = torch.optim.Adam(checker.requires_grad_().parameters(), 0.02)
+    for _ in range(200):
+        if (loss := checker(*tensors)) < 0.3:
+            break
+        optimiser.zero_grad(), loss.backward(), optimiser.step()
+    [written] = checker.read(prompts, [["Tom"]])
+    monkeypatch.setattr(network, "generate", Mock(side_effect=AssertionError))
+    [known] = checker.read(prompts, [["Tom", "1932"]])
+    assert written.text == known.text == "1932"
+    assert written.likelihood == pytest.approx(known.likelihood, abs=1e-4) == pytest.approx(-loss.item(), abs=1e-4)
+
+
+def test_an_untuned_checker_has_no_weights_of_its_own_and_may_write_yes_with_a_capital(checker):
+    checker = Checker(Source(str(checker)), rank=0).eval()
+    prompts = checker.prompts(ASKED[:1])
+    losses = checker(pad(prompts * 2, checker.padding, CPU), pad(checker.replies(["yes", "Yes"]), IGNORED, CPU))
+    [reply] = checker.read(prompts, [[]])
+    assert reply.likelihoods["yes"] == pytest.approx(math.log((-losses.double()).exp().sum().item()), rel=1e-5)
+    assert not checker.tuned()
+
+
+@pytest.mark.parametrize(("rank", "differs"), [(0, True), (2, False)])
+def test_only_an_untuned_checker_is_told_that_a_yes_or_no_is_wanted(checker, rank, differs):
+    plain, told = Checker(Source(str(checker)), rank).prompts([ASKED[0], ASKED[0]._replace(wants_yes_no=True)])
+    assert (plain.tolist() != told.tolist()) == differs
 
 
 def test_padding_adds_nothing_to_the_checkers_loss_which_is_that_of_transformers(checker):

@@ -4,19 +4,23 @@ import math
 import random
 from dataclasses import replace
 from itertools import pairwise
+from unittest.mock import Mock
 
 import pytest
 import torch
+from msgspec.structs import replace as struct_replace
 
 from reflectnet import Reader, parse
 from reflectnet.config import SPEEDS
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.checker import WORDS, Checker, Reply
 from reflectnet.models.mrc import MASKED
+from reflectnet.models.pretrained import Source
 from reflectnet.models.reflection import EVIDENCE
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
 from reflectnet.reading.search import SURE, find, gather, replay
+from reflectnet.reading.shortlist import lead
 from reflectnet.retrieval.ranking import ROUNDS
 from reflectnet.windows.tokens import Excerpt
 from tests.builders import CPU, choosing_model
@@ -42,6 +46,15 @@ def prefer(model, *words):
 
     model.mrc.type_head.bias.data[AnswerType.SINGLE_SPAN] = 100
     model.mrc.register_forward_hook(point)
+
+
+def replying(monkeypatch, text, likelihood, others=-9.0):
+    """The checker gives this answer to everything."""
+
+    def read(_, prompts, answers):
+        return [Reply(text, likelihood, dict.fromkeys([*WORDS.values(), *own], others)) for own in answers]
+
+    monkeypatch.setattr(Checker, "read", read)
 
 
 def judge(monkeypatch, logit):
@@ -108,9 +121,12 @@ def test_every_likely_type_is_among_the_candidates(model, monkeypatch):
     assert {len(guess.evidence) for guess in shown} == {sum(EVIDENCE.values())}
 
 
-@pytest.mark.parametrize("speed", ["fast", "balanced"])
-def test_neither_top_k_nor_the_order_of_documents_changes_the_first_answer(encoder, ranker, checker, speed):
+@pytest.mark.parametrize(("speed", "every_window"), [("fast", True), ("balanced", True), ("balanced", False)])
+def test_neither_top_k_nor_the_order_of_documents_changes_the_first_answer(
+    encoder, ranker, checker, speed, every_window
+):
     model, rng = choosing_model(encoder, ranker, checker, length=96), random.Random(0)
+    model.checker.every_window = every_window
     for _ in range(3):
         documents = ["\n\n".join(rng.sample(LAKES, 4)) for _ in range(3)]
         alone, among = ask(model, documents, speed), ask(model, documents[::-1], speed, top_k=5)
@@ -154,26 +170,61 @@ def test_replaying_what_was_mined_gives_what_reading_finds(encoder, ranker, chec
 def test_the_checkers_reply_is_a_candidate_only_as_the_text_has_it(
     encoder, ranker, checker, monkeypatch, reply, max_words, expected
 ):
-    def read(_, prompts, answers):
-        return [Reply(reply, -0.5, dict.fromkeys([*WORDS.values(), *own], -9.0)) for own in answers]
-
-    monkeypatch.setattr(Checker, "read", read)
+    replying(monkeypatch, reply, -0.5)
     model = choosing_model(encoder, ranker, checker, length=128)
     prefer(model, " Built", " Ferries", " stop")
     page = parse("Built in 1932, by Ann Lee and Tom.\n\nFerries stop.")
     page = replace(page, passages=[passage._replace(context="Works") for passage in page.passages])
     [query] = model.tokenizer.queries([(QUESTION, [page])])
-    guesses = Predictor(model, CPU).guess([Excerpt(query.question, query.documents[0])], 1, max_words, check=True)
+    guesses = Predictor(model, CPU).guess([Excerpt(query.question, query.documents[0])], 1, max_words, lambda *_: True)
     located = [guess for *_, guess in guesses if guess.is_from_checker]
     assert [page.answer_texts(guess.answer) for guess in located] == ([expected] if expected else [])
     assert all(guess.check.guess == -0.5 and math.isfinite(guess.score) for guess in located)
 
 
-def test_of_two_places_for_the_checkers_reply_the_span_head_chooses(encoder, ranker, checker, monkeypatch):
-    def read(_, prompts, answers):
-        return [Reply("the lake", 0.0, dict.fromkeys([*WORDS.values(), *own], -99.0)) for own in answers]
+def test_a_sparing_checker_reads_a_later_round_only_where_it_has_the_best_answer_so_far(
+    encoder, ranker, checker, monkeypatch
+):
+    replying(monkeypatch, "unanswerable", 0.0)
+    model, seen = choosing_model(encoder, ranker, checker, length=96), set()
+    predictor, rng = Predictor(model, CPU), random.Random(0)
+    for _ in range(6):
+        queries = model.tokenizer.queries([(QUESTION, [parse("\n\n".join(rng.sample(LAKES, 40)))])])
+        model.checker.every_window = True
+        [everything] = gather(predictor, queries, "balanced")
+        own = [struct_replace(guess, check=None) for guess in everything]
+        leads = [lead([guess for guess in own if guess.round == number]) for number in range(3)]
+        expected = {0} | {number for number in (1, 2) if leads[number] > max(leads[:number])}
+        model.checker.every_window = False
+        assert all(guess.check for guess in everything)
+        assert {guess.round for guess in gather(predictor, queries, "balanced")[0] if guess.check} == expected
+        seen.add(len(expected))
+    assert len(seen) > 1
 
-    monkeypatch.setattr(Checker, "read", read)
+
+@pytest.mark.parametrize(("reply", "is_backed"), [("lake 0", True), ("a ferry", False), ("no", False), ("", False)])
+def test_an_untuned_checker_backs_a_passage_by_quoting_from_it(encoder, ranker, checker, monkeypatch, reply, is_backed):
+    replying(monkeypatch, reply, -0.5)
+    model = choosing_model(encoder, ranker, length=128)
+    model.checker = Checker(Source(str(checker)), rank=0)
+    model.mrc.type_head.bias.data[AnswerType.LONG_ONLY] = 100
+    [guesses] = gather(
+        Predictor(model, CPU), model.tokenizer.queries([(QUESTION, [parse(f"No. {LAKES[0]}")])]), "balanced"
+    )
+    assert [g.check.guess for g in guesses if g.answer.type == AnswerType.LONG_ONLY] == [-0.5 if is_backed else -9.0]
+
+
+@pytest.mark.parametrize("kind", [AnswerType.YES, AnswerType.NO, AnswerType.SINGLE_SPAN])
+def test_the_type_head_tells_the_checker_whether_a_yes_or_no_is_wanted(encoder, ranker, checker, monkeypatch, kind):
+    model = choosing_model(encoder, ranker, checker, length=128)
+    model.mrc.type_head.bias.data[kind] = 100
+    monkeypatch.setattr(model.checker, "prompts", prompts := Mock(wraps=model.checker.prompts))
+    ask(model, LAKES[0])
+    assert [each.wants_yes_no for each in prompts.call_args.args[0]] == [kind != AnswerType.SINGLE_SPAN]
+
+
+def test_of_two_places_for_the_checkers_reply_the_span_head_chooses(encoder, ranker, checker, monkeypatch):
+    replying(monkeypatch, "the lake", 0.0, others=-99.0)
     judge(monkeypatch, lambda guess: float(guess.is_from_checker))
     text = "Red the lake boat, and the lake ferry."
     for sign, start in ((-1, text.index("the lake")), (1, text.rindex("the lake"))):

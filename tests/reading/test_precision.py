@@ -66,6 +66,13 @@ def test_a_yes_or_no_is_given_only_where_held_out_ones_have_shown_the_precision(
     assert [given(each, ((-100.0, 0.8),)) for each in (0.59, 0.61)] == [False, True]
 
 
+def test_an_abstention_says_what_confidence_its_best_guess_needed(encoder):
+    def needed(yes_no):
+        return reader_at(encoder, 0.59, AnswerType.YES, yes_no=yes_no).ask("is it", "It is.").to_dict()["threshold"]
+
+    assert needed(((-100.0, 0.8),)) == pytest.approx(0.6) and needed(()) is None
+
+
 def test_eleven_right_in_a_row_show_eighty_per_cent_and_ten_do_not():
     def threshold(count):
         answers = [Outcome(True, True, score > 0, score) for score in range(-20, count + 1)]

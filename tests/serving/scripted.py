@@ -41,7 +41,7 @@ class ScriptedReader:
             "is": replace(best, type="yes", spans=whole),
             "why": replace(best, type="long_only", spans=whole),
             "list": replace(found[0], type="multi_span", spans=tuple(answer.spans[0] for answer in found[:2])),
-            "doubt": Answer(confidence=0.2, calibrated=True, best_guess=replace(best, confidence=0.2)),
+            "doubt": Answer(confidence=0.2, calibrated=True, threshold=0.5, best_guess=replace(best, confidence=0.2)),
         }.get(word, best)
 
 

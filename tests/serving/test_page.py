@@ -142,7 +142,7 @@ def test_an_abstention_and_a_refusal_say_why(page, notes, tmp_path):
     page.ask("When?")
     assert "drop a file first" in page["#status"].text
     page.ask("Doubt it", notes)
-    assert page["#answer"].text == "No answer\nThe best guess has only confidence 0.20."
+    assert page["#answer"].text == "No answer\nThe best guess has confidence 0.20, and needs 0.50."
     assert not page["mark"].is_displayed()
     (blank := tmp_path / "blank.html").write_text("<html><body>")
     page.ask("When?", notes, blank)

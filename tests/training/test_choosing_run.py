@@ -52,6 +52,26 @@ def test_saved_to_stand_alone_it_answers_the_same_from_any_folder(run, tmp_path)
     assert answers[0] == answers[1] and answers[0].confidence > 0
 
 
+def test_stored_in_format_2_its_checker_still_reads_every_window(run, tmp_path):
+    old = shutil.copytree(run / "model", tmp_path / "old")
+    manifest = json.loads((old / "reflectnet.json").read_text()) | {"format_version": 2}
+    del manifest["checker"]["every_window"]
+    (old / "reflectnet.json").write_text(json.dumps(manifest))
+    assert Model.from_pretrained(old).mrc_fingerprint() == Model.from_pretrained(run / "model").mrc_fingerprint()
+    assert Model.from_pretrained(old).checker.every_window
+
+
+def test_a_checker_of_rank_0_is_not_tuned_and_is_saved_by_name_alone(command, encoder, ranker, checker, tmp_path):
+    dev = write_lines(tmp_path / "dev.jsonl", read_lines(SAMPLE_DEV)[:2])
+    changes = {"ranker": ranker, "reflection__candidates": 2, "data__dev": dev, "data__limit": 24}
+    changes |= {"checker__name": checker, "checker__rank": 0, "checker__every_window": False}
+    command("train", *tiny_settings(encoder, tmp_path / "run", **changes))
+    assert history.read(tmp_path / "run").keys() == {"mrc", "reflection"}
+    assert not load_file(tmp_path / "run/model/checker.safetensors")
+    loaded = Model.from_pretrained(tmp_path / "run/model").checker
+    assert (loaded.rank, loaded.every_window) == (0, False)
+
+
 @pytest.mark.parametrize("dtype", ["bf16", "int8"])
 @pytest.mark.usefixtures("any_cpu")
 def test_it_answers_in_fewer_bits(run, dtype):

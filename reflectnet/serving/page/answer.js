@@ -30,8 +30,9 @@ export function showAnswer(reply) {
 }
 
 function abstention(reply) {
-  let why = reply.best_guess ? `The best guess has only ${confidence(reply)}.` : "Nothing in the text bears on it.";
-  if (["yes", "no"].includes(reply.best_guess?.type)) why = "The best guess is a yes or no, which the model is not sure of.";
+  let why = "Nothing in the text bears on it.";
+  if (reply.threshold !== null) why = `The best guess has ${confidence(reply)}, and needs ${reply.threshold.toFixed(2)}.`;
+  else if (reply.best_guess) why = "The best guess is of a kind that the model has not got right often enough.";
   const heading = element("div", { className: "heading" }, element("h2", {}, "No answer"));
   return element("article", {}, heading, element("p", { className: "quiet" }, why));
 }

@@ -31,7 +31,7 @@ def tune_reader(predictor: Predictor, files: Sequence[Path], limit: int | None, 
         questions, nothing = range(len(store)), store.subset([])
         sampler: Sampler
         if model.ranker:
-            ranked = rank_store(predictor, store, folder, config.runtime.mining_chunk)
+            ranked = rank_store(predictor, store, folder, config.runtime.mining_chunk, settings.ranked)
             sampler = RankedSampler(store, ranked, questions, model.slicer, settings.negatives)
         else:
             sampler = WindowSampler(store, questions, model.slicer, settings.negatives, settings.hard_negatives)
