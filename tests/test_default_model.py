@@ -23,7 +23,7 @@ def test_it_is_small_calibrated_and_tied_to_one_commit_of_each_pretrained_part()
     calibrations = [STORED["calibrations"][speed] for speed in SPEEDS]
     assert all(each["reading"] == READING and each["given"]["spread"] for each in calibrations)
     assert all(each[part]["fitted"] for each in calibrations for part in PARTS)
-    assert [len(source["revision"]) for source in PRETRAINED if source] == [40] * 2
+    assert [len(source["revision"]) for source in PRETRAINED if source] == [40] * 3
     assert "CC BY-SA" in (DEFAULT_MODEL / "README.md").read_text()
 
 
@@ -45,7 +45,7 @@ def test_predict_uses_it_when_no_model_is_named(reader, command, tmp_path):
     [when] = leaderboard.read(tmp_path / "p.json")
     words = json.loads(SAMPLE_DEV.read_text().splitlines()[0])["document_text"].split(" ")
     assert [words[span.start : span.end] for span in when.answer.short] == [["1926"]]
-    assert when.short_score == pytest.approx(0.920, abs=1e-3)  # as when it was stored
+    assert when.short_score == pytest.approx(0.950, abs=1e-3)  # as when it was stored
 
 
 def test_it_answers_what_the_document_covers_and_by_default_nothing_else(reader):
@@ -66,7 +66,16 @@ def test_a_name_outside_the_vocabulary_is_quoted_as_written(reader):
     assert reader.ask("who built the bridge", f"The bridge was built by {name} in 1932.").text == name
 
 
-def test_it_gives_a_table_cell_and_never_a_wrong_yes(reader):
+def test_it_gives_a_table_cell(reader):
     table = "| Room | Seats | Floor |\n|---|---|---|\n| Aspen | 12 | 2 |\n| Birch | 40 | 3 |\n| Cedar | 8 | 1 |"
     assert reader.ask("how many seats does Birch have", parse(table.encode(), "markdown")).text == "40"
-    assert reader.ask("are dogs allowed in the park", "Dogs are not allowed in the park.").type != "yes"
+
+
+@pytest.mark.parametrize(("text", "right"), [("are not allowed", "no"), ("are allowed", "yes"), ("are banned", "no")])
+def test_it_tells_yes_from_no(reader, text, right):
+    assert reader.ask("are dogs allowed in the park", f"Dogs {text} in the park.", always_answer=True).type == right
+
+
+def test_it_gives_every_part_of_a_list(reader):
+    answer = reader.ask("who wrote the report", "The report was written by Mia Holt, Jon Berg and Sara Quinn in 2011.")
+    assert all(name in answer.text for name in ("Mia Holt", "Jon Berg", "Sara Quinn"))

@@ -63,16 +63,23 @@ def report(
     sets: Sets = EVERY_SET,
     sample: Sample = None,
     mistakes: Annotated[bool, typer.Option(help="Also list each wrong answer that was given")] = False,
+    minus: Annotated[list[Path] | None, typer.Option(help="Another reader's files, for a paired difference")] = None,
 ) -> None:
     """Score one reader's files, which must hold every question of the sets and the sample."""
+    questions = dev_sets.questions(data, sets.split(","), sample)
+    whole_files_report.show(asked := _asked(questions, answers), mistakes)
+    if minus:
+        whole_files_report.show_gain(asked, _asked(questions, minus))
+
+
+def _asked(questions: list[dev_sets.Question], answers: list[Path]) -> whole_files_report.Asked:
     lines = [line for path in answers for line in msgspec.json.Decoder().decode_lines(path.read_bytes())]
     replies = {line["id"]: msgspec.convert(line, Reply) for line in lines}
     if len(replies) < len(lines):
         sys.exit("The files answer a question twice. Give the files of one run")
-    questions = dev_sets.questions(data, sets.split(","), sample)
     if missing := [question.id for question in questions if question.id not in replies]:
         sys.exit(f"{len(missing)} questions were not asked, such as {missing[0]}. Give the run's --sets and --sample")
-    whole_files_report.show([(question, replies[question.id]) for question in questions], mistakes)
+    return [(question, replies[question.id]) for question in questions]
 
 
 if __name__ == "__main__":

@@ -86,6 +86,18 @@ def show(asked: Asked, mistakes: bool) -> None:
         _list([(question, reply) for question, reply in dev if reply.given and not _is_right(question, reply)])
 
 
+def show_gain(asked: Asked, other: Asked) -> None:
+    """Paired: both readers' answers to the same questions are resampled together."""
+    ours, theirs = (Scores.of([pair for pair in each if pair[0].set != CASES]) for each in (asked, other))
+    figures: dict[str, Callable[[Scores], float]] = {
+        "best guess right": lambda s: float(100 * s.right[s.answerable].mean()),
+        "rightly answered at the best threshold for 80 % precision": _recall_at_80,
+    }
+    _table(
+        ["minus the other", "points"], ([name, _estimate(figure, ours, 1, theirs)] for name, figure in figures.items())
+    )
+
+
 def _pooled(scores: Scores) -> None:
     rows = [[name, _share(flags(scores))] for name, flags in SHARES.items()]
     rows.append(["calibration error of best guesses", _calibration(scores)])
@@ -135,11 +147,14 @@ def _calibration(scores: Scores) -> str:
     return f"{_estimate(_calibration_error, scores, 3)}; by chance up to {calibration_error(scores.outcomes())[1]:.3f}"
 
 
-def _estimate(figure: Callable[[Scores], float], scores: Scores, digits: int) -> str:
+def _estimate(figure: Callable[[Scores], float], scores: Scores, digits: int, minus: Scores | None = None) -> str:
+    def on(draw: NDArray[np.int64] | slice) -> float:
+        ours, *theirs = (figure(Scores._make(column[draw] for column in each)) for each in (scores, minus) if each)
+        return ours - sum(theirs)
+
     draws = np.random.default_rng(0).integers(len(scores.kind), size=(_RESAMPLES, len(scores.kind)))
-    resampled = [figure(Scores._make(column[draw] for column in scores)) for draw in draws]
-    low, high = np.percentile(resampled, [2.5, 97.5])
-    return f"{figure(scores):.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+    low, high = np.percentile(list(map(on, draws)), [2.5, 97.5])
+    return f"{on(slice(None)):.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -29,7 +29,7 @@ BETWEEN_PARTS = " ; "
 _PROMPT = 'Read this and answer the question. If the question is unanswerable, say "unanswerable". {text} Question: {question}'  # noqa: E501
 _YES_NO_PROMPT = "{text} Question: {question} Yes or no?"  # to the other, an untuned checker replies with a quote
 _MAX_REPLY = 40  # sub-words
-_CAPITALISED = {"Yes": "yes", "No": "no"}  # an untuned checker writes either
+_SPELLINGS = "yes", "no", "Yes", "No"
 _EVEN = math.log(0.5)
 
 
@@ -94,18 +94,16 @@ class Checker(StageModel):
         ids = pad(prompts, self.padding, network.device)
         read: dict[str, Any] = {"attention_mask": ids != self.padding}
         read["encoder_outputs"] = network.get_encoder()(ids, **read)
-        alike = {} if self.rank else _CAPITALISED
-        asked = [list(dict.fromkeys([*WORDS.values(), *alike, *more])) for more in answers]
-        likelihoods = self._likelihoods(read, asked)
-        for each in likelihoods:
-            each |= {word: float(np.logaddexp(each[word], each[other])) for other, word in alike.items()}
+        spellings = () if self.rank else _SPELLINGS
+        asked = [list(dict.fromkeys([*WORDS.values(), *spellings, *more])) for more in answers]
+        likelihoods = [_in_one_spelling(each) if spellings else each for each in self._likelihoods(read, asked)]
         own = [max(each, key=each.__getitem__) for each in likelihoods]
         # Writing is slow, and an answer that is likelier than all others together is what it would write.
         if unsure := [row for row, each in enumerate(likelihoods) if each[own[row]] <= _EVEN]:
             written = network.generate(**read, max_new_tokens=_MAX_REPLY, do_sample=False, num_beams=1)
             texts = [text.strip() for text in self._tokenizer.decode_batch(written.tolist())]
             for row in unsure:
-                own[row] = alike.get(texts[row], texts[row])
+                own[row] = max("yes", "no", key=likelihoods[row].__getitem__) if texts[row] in spellings else texts[row]
             if any(own[row] not in likelihoods[row] for row in unsure):
                 for row, new in enumerate(self._likelihoods(read, [[text] for text in own])):
                     likelihoods[row] = new | likelihoods[row]
@@ -136,3 +134,11 @@ class Checker(StageModel):
         each: Tensor = logits.float().log_softmax(2).gather(2, targets[..., None])[..., 0]  # (batch, tokens)
         sums = each.new_zeros(len(rows), most + 1).scatter_add(1, owner, each).tolist()  # (batch, answers)
         return [dict(zip(texts, values, strict=False)) for texts, values in zip(answers, sums, strict=True)]
+
+
+def _in_one_spelling(likelihoods: dict[str, float]) -> dict[str, float]:
+    """An untuned checker leans to "yes" over "no", and to "No" over "Yes". The mean of the two log-odds is even."""
+    values = yes, no, capital_yes, capital_no = [likelihoods[word] for word in _SPELLINGS]
+    either, odds = float(np.logaddexp.reduce(values)), (yes - no + capital_yes - capital_no) / 2
+    even = {"yes": either - float(np.logaddexp(0, -odds)), "no": either - float(np.logaddexp(0, odds))}
+    return likelihoods | {word: even[word.lower()] for word in _SPELLINGS}

@@ -22,6 +22,10 @@ class Answered(NamedTuple):
     guesses: list[Guess]
     """From best to worst."""
 
+    @property
+    def is_yes_no(self) -> bool:
+        return bool(self.guesses) and self.guesses[0].answer.yes_no != "NONE"
+
 
 Answers = Sequence[Answered]
 
@@ -65,11 +69,10 @@ def accuracy_by_type(answers: Answers) -> dict[str, Accuracy]:
 def refit(old: Calibration, answers: Answers) -> Calibration:
     """A part that cannot be fitted stays as it was. A guarantee is on the logit, so it outlives a refit."""
     logits, heuristic, calibrators = outcomes(answers, "reflection"), outcomes(answers, "heuristic"), []
-    yes_no = [at for at, (*_, guesses) in enumerate(answers) if guesses and guesses[0].answer.yes_no != "NONE"]
     for part in PARTS:
         new = calibration.fit(logits[part], heuristic[part])
         if new.fitted and part != "long":
-            new = replace(new, yes_no=calibration.shown_precisions([logits[part][at] for at in yes_no]))
+            new = calibration.with_yes_no_apart(new, logits[part], [each.is_yes_no for each in answers])
         guarantee = old[part].guarantee if old.reading == READING else None
         calibrators.append(replace(new if new.fitted else old[part], guarantee=guarantee))
     return Calibration(READING, *calibrators)

@@ -15,7 +15,6 @@ PARTS: tuple[Part, ...] = get_args(Part)
 MIN_ANSWERS = 20
 DEFAULT_PRECISION = 0.8
 _QUANTILES = 50
-_DOUBT = 0.1  # the chance that a precision which counts as shown is luck
 READING = 2  # raise it with any change to what a model reads of a document, or to which answer it picks
 
 
@@ -45,6 +44,11 @@ class Calibrator(Struct, frozen=True):
 
     def confidence(self, logit: float) -> float:
         return float(np.exp(-np.logaddexp(0.0, -(self.slope * logit + self.intercept))))
+
+    def spread_over(self, answers: Sequence[Outcome]) -> "Calibrator":
+        steps = 1 - (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+        spread = np.quantile([self.confidence(answer.score) for answer in answers], steps)
+        return replace(self, spread=tuple(spread.round(4).tolist()))
 
     def threshold_for(self, precision: float) -> float:
         """The lowest confidence above which held-out answers are right this often, on average.
@@ -94,19 +98,31 @@ def fit(logits: Sequence[Outcome], heuristic: Sequence[Outcome]) -> Calibrator:
     # An answer raises F1 exactly if its chance is above half of F1. F1 is flat near its best, so the best threshold of
     # a sample wanders far more than this does.
     fitted = Calibrator(True, slope, intercept, sweep(logits).f1 / 2, sweep(heuristic).threshold)
-    steps = 1 - (np.arange(_QUANTILES) + 0.5) / _QUANTILES
-    spread = np.quantile([fitted.confidence(answer.score) for answer in answers], steps)
-    return replace(fitted, spread=tuple(spread.round(4).tolist()))
+    return fitted.spread_over(answers)
+
+
+def with_yes_no_apart(calibrator: Calibrator, outcomes: Sequence[Outcome], is_yes_no: Sequence[bool]) -> Calibrator:
+    """A yes or no has a stricter threshold of its own, so those that it withholds must not raise the others'."""
+    answers = [(each, kind) for each, kind in zip(outcomes, is_yes_no, strict=True) if each.answered]
+    if len(others := [each for each, kind in answers if not kind]) >= MIN_ANSWERS:
+        calibrator = calibrator.spread_over(others)
+    return replace(calibrator, yes_no=shown_precisions([each for each, kind in answers if kind]) or calibrator.yes_no)
 
 
 def shown_precisions(answers: Sequence[Outcome]) -> tuple[tuple[float, float], ...]:
-    """Each score at which the Clopper-Pearson bound on the precision of answers from there up reaches a new height."""
-    from scipy.special import betaincinv
+    """Each score at which the chance of being right, by Platt scaling of these answers alone, reaches a new height."""
+    from sklearn.linear_model import LogisticRegression
 
-    scores, right = np.array([each.score for each in answers]), np.array([each.right for each in answers], bool)
-    shown, highest = [], 0.0
-    for score in np.unique(scores[right]).tolist():
-        above = right[scores >= score]
-        if (bound := math.floor(100 * betaincinv(above.sum(), (~above).sum() + 1, _DOUBT)) / 100) > highest:
-            shown.append((score, highest := bound))
-    return tuple(shown)
+    if len(answers) < MIN_ANSWERS:
+        return ()
+    scores = np.sort([each.score for each in answers])
+    middle = float(np.median(scores))  # one right and one wrong answer there keep a clean record short of certainty
+    regression = LogisticRegression().fit(
+        [[score] for score in (*(each.score for each in answers), middle, middle)],
+        [*(each.right for each in answers), True, False],
+    )
+    chances = np.floor(100 * regression.predict_proba(scores[:, None])[:, 1]) / 100
+    if regression.coef_[0, 0] <= 0:  # the score tells nothing, so all are as good as their mean
+        chances[:] = np.floor(100 * chances.mean()) / 100
+    _, firsts = np.unique(chances, return_index=True)
+    return tuple(zip(scores[firsts].tolist(), chances[firsts].tolist(), strict=True))

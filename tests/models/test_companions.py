@@ -64,12 +64,17 @@ def test_an_answer_that_is_likelier_than_not_is_the_checkers_own_with_no_need_to
     assert written.likelihood == pytest.approx(known.likelihood, abs=1e-4) == pytest.approx(-loss.item(), abs=1e-4)
 
 
-def test_an_untuned_checker_has_no_weights_of_its_own_and_may_write_yes_with_a_capital(checker):
+def test_an_untuned_checker_has_no_weights_of_its_own_and_weighs_both_spellings_of_yes_and_no(checker):
     checker = Checker(Source(str(checker)), rank=0).eval()
     prompts = checker.prompts(ASKED[:1])
-    losses = checker(pad(prompts * 2, checker.padding, CPU), pad(checker.replies(["yes", "Yes"]), IGNORED, CPU))
+    replies = pad(checker.replies(["yes", "no", "Yes", "No"]), IGNORED, CPU)
+    yes, no, capital_yes, capital_no = (
+        (-checker(pad(prompts * 4, checker.padding, CPU), replies)).double().exp().tolist()
+    )
     [reply] = checker.read(prompts, [[]])
-    assert reply.likelihoods["yes"] == pytest.approx(math.log((-losses.double()).exp().sum().item()), rel=1e-5)
+    said_yes, said_no = (math.exp(reply.likelihoods[word]) for word in ("yes", "no"))
+    assert (said_yes + said_no) / (yes + no + capital_yes + capital_no) == pytest.approx(1, rel=1e-3)
+    assert (said_yes / said_no) ** 2 / (yes / no * capital_yes / capital_no) == pytest.approx(1, rel=1e-3)
     assert not checker.tuned()
 
 

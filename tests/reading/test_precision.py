@@ -12,7 +12,7 @@ from reflectnet.documents.annotation import Annotation, AnswerType, Span
 from reflectnet.reading.calibrating import Answered, refit
 from reflectnet.reading.guess import Guess
 from reflectnet.reading.predictor import Predictor
-from reflectnet.scoring.calibration import Calibration, Calibrator, fit, shown_precisions
+from reflectnet.scoring.calibration import Calibration, Calibrator, fit, shown_precisions, with_yes_no_apart
 from reflectnet.scoring.nq import Outcome
 from tests.builders import CPU, SAMPLE_DEV, untrained_model
 
@@ -73,12 +73,27 @@ def test_an_abstention_says_what_confidence_its_best_guess_needed(encoder):
     assert needed(((-100.0, 0.8),)) == pytest.approx(0.6) and needed(()) is None
 
 
-def test_eleven_right_in_a_row_show_eighty_per_cent_and_ten_do_not():
-    def threshold(count):
-        answers = [Outcome(True, True, score > 0, score) for score in range(-20, count + 1)]
+def test_a_yes_or_no_is_trusted_from_where_those_like_it_are_right_that_often():
+    def threshold(count, chance):
+        rng = random.Random(0)
+        scores = [rng.gauss(0, 2) for _ in range(count)]
+        answers = [Outcome(True, True, rng.random() < chance(score), score) for score in scores]
         return Calibrator(True, yes_no=shown_precisions(answers)).yes_no_threshold(0.8)
 
-    assert threshold(10) == math.inf and threshold(11) == pytest.approx(expit(1))
+    assert threshold(3000, lambda score: expit(score - 1)) == pytest.approx(expit(1 + math.log(4)), abs=0.02)
+    assert threshold(3000, lambda score: expit(-score)) == threshold(3000, lambda _: 0.7) == math.inf
+    assert threshold(19, lambda _: 1) == math.inf and threshold(20, lambda _: 1) < 0.5
+
+
+def test_withheld_answers_of_yes_or_no_do_not_raise_the_threshold_of_the_others():
+    spans = [Outcome(True, True, True, at / 25) for at in range(-25, 75)]
+    doubtful = [Outcome(True, True, at % 2 == 0, 0.5) for at in range(100)]
+    pooled = Calibrator(True).spread_over(spans + doubtful)
+    apart = with_yes_no_apart(pooled, spans + doubtful, [False] * 100 + [True] * 100)
+    assert (
+        apart.threshold_for(0.8) == Calibrator(True).spread_over(spans).threshold_for(0.8) < pooled.threshold_for(0.8)
+    )
+    assert apart.yes_no_threshold(0.8) == math.inf
 
 
 @pytest.mark.parametrize(("skill", "gives"), [(0, False), (1.5, True)])

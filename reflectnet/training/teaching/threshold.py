@@ -12,7 +12,6 @@ from reflectnet.scoring.nq import Outcome
 
 _PRIOR = 0.75, 0.3  # standard deviations, of the shift in log-odds and of the logarithm of the slope's factor
 _VAGUE_PRIOR = 3.0, 1.0  # for a model that was never calibrated
-_QUANTILES = 50
 
 
 def moved(old: Calibrator, outcomes: Sequence[Outcome], with_slope: bool) -> Calibrator:
@@ -33,6 +32,4 @@ def moved(old: Calibrator, outcomes: Sequence[Outcome], with_slope: bool) -> Cal
         return float((np.logaddexp(0, odds) - right * odds).sum() + steps @ steps / 2)
 
     slope, intercept = line(minimize(loss, np.zeros(2), method="L-BFGS-B", bounds=[(-10, 10)] * 2).x)
-    new = replace(old, fitted=True, slope=slope, intercept=intercept)
-    spread = np.quantile(list(map(new.confidence, logits)), 1 - (np.arange(_QUANTILES) + 0.5) / _QUANTILES)
-    return replace(new, spread=tuple(spread.round(4).tolist()))
+    return replace(old, fitted=True, slope=slope, intercept=intercept).spread_over(answers)

@@ -11,7 +11,7 @@ from torch import nn
 from reflectnet.documents.document import Integers
 from reflectnet.reading.calibrating import Answers, outcomes
 from reflectnet.reading.policy import Policy
-from reflectnet.scoring.calibration import MIN_ANSWERS
+from reflectnet.scoring.calibration import MIN_ANSWERS, with_yes_no_apart
 from reflectnet.scoring.tally import Mark
 from reflectnet.training.teaching.lessons import FOLDS, Lesson, Split
 from reflectnet.training.teaching.recall import Recall
@@ -85,8 +85,10 @@ def _recalibrated(step: Step, recall: Recall, answers: Answers, folds: Integers)
     given, old = outcomes(answers, "reflection")["given"], recall.calibration
 
     def without(fold: int | None) -> Recall:
-        others = [outcome for outcome, own in zip(given, folds, strict=True) if own != fold]
-        return recall.variant(calibration=replace(old, given=moved(old.given, others, len(answers) >= _SLOPE_LABELS)))
+        kept = [at for at, own in enumerate(folds) if own != fold]
+        others, is_yes_no = [given[at] for at in kept], [answers[at].is_yes_no for at in kept]
+        new = with_yes_no_apart(moved(old.given, others, len(answers) >= _SLOPE_LABELS), others, is_yes_no)
+        return recall.variant(calibration=replace(old, given=new))
 
     variants = list(map(without, range(FOLDS)))
     unseen = [marks(variants[fold], [answer])[0] for fold, answer in zip(folds, answers, strict=True)]
