@@ -15,6 +15,7 @@ from reflectnet.cli.vote import LOWER, UPPER, Members, vote
 from reflectnet.datasets import texts
 from reflectnet.documents.matching import occurrences
 from reflectnet.rewriter.ballot import Ballot
+from reflectnet.rewriter.listing import Listing
 from reflectnet.rewriter.rule import Rule, Thresholds
 from reflectnet.rewriter.tuning import EXACT, F1, HeldOut, accepted
 from reflectnet.scoring import drop
@@ -88,6 +89,9 @@ def table(
     for path, row in alone.items():
         kinds.setdefault(path.parent.name, []).append(row)
     rows = {f"{kind}, mean of {len(seeds)}": np.mean(seeds, axis=0) for kind, seeds in kinds.items()}
+    best = max(range(len(members)), key=lambda at: alone[members[at]][~multi, EXACT].mean())
+    cut = Listing("paper", Thresholds(2, 1), (best,), cuts=True)
+    rows["the best member, always cut into parts"] = 100 * held.figures(list(map(cut.of, ballots)))
     rows["the best possible single span"] = 100 * np.array(list(map(_best_single_span, ballots)))
     _print_table(
         ["EM / F1", f"multi-span ({multi.sum()})", f"single-span ({(~multi).sum()})", "single-span F1"],

@@ -70,10 +70,10 @@ def vote(
 
         gate = Gate(HeldOut(held, rule))
     if held:
-        thresholds = gate.thresholds if gate else HeldOut(held, rule).best_thresholds()
+        thresholds = gate.listing.thresholds if gate else HeldOut(held, rule).best_thresholds()
         progress.note(
             f"Tuned on {len(held):,} questions: an upper threshold of {thresholds.upper} and a lower of "
-            f"{thresholds.lower} votes, of {len(paths)}"
+            f"{thresholds.lower} votes, of {len(gate.listing.voters if gate else paths)}"
         )
 
     tuned_on, data_sets = {ballot.example.id for ballot in held}, set[DataSet]()

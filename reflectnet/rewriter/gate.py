@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from reflectnet.documents.annotation import Span
 from reflectnet.errors import UserError
 from reflectnet.rewriter.ballot import Ballot
-from reflectnet.rewriter.rule import Thresholds
+from reflectnet.rewriter.listing import Listing, listings
 from reflectnet.rewriter.tuning import EXACT, F1, HeldOut
 
 MIN_QUESTIONS = 10  # of each kind
@@ -25,8 +25,20 @@ _WORDS = HashingVectorizer(n_features=2**14, binary=True, norm=None)
 _PATTERN_SCALE = 0.3  # about a word's spread, so that one penalty suits both
 
 
+class _Sets(NamedTuple):
+    """What one way of listing makes of each held-out question."""
+
+    figures: NDArray[np.float64]
+    has_several: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, held_out: HeldOut, way: Listing) -> "_Sets":
+        answers = list(map(way.of, held_out.ballots))
+        return cls(held_out.figures(answers), np.array([len(spans) > 1 for spans in answers]))
+
+
 class Gate:
-    """Fitted on held-out questions, together with the thresholds that its sets are rewritten with."""
+    """Fitted on held-out questions, together with the way in which its sets are drawn."""
 
     def __init__(self, held_out: HeldOut) -> None:
         multi, ballots = held_out.is_multi_span, held_out.ballots
@@ -35,13 +47,14 @@ class Gate:
                 f"The gate needs {MIN_QUESTIONS} held-out questions with one answer and {MIN_QUESTIONS} with several, "
                 f"but there are {(~multi).sum()} and {multi.sum()}"
             )
-        self._rule, self._described_by = held_out.rule, held_out.best_thresholds(multi)
         self._exact = np.array(
             [
                 held_out.figures([ballot.votes[member].answer.short for ballot in ballots])[~multi, EXACT].mean()
                 for member in range(held_out.members)
             ]
         )
+        sets = {way: _Sets.of(held_out, way) for way in listings(held_out.rule, self._exact.tolist())}
+        self._described_by = max(sets, key=lambda way: sets[way].figures[multi, F1].mean())
         self._scales = [_scale([ballot.votes[m].score for ballot in ballots]) for m in range(held_out.members)]
         # From one vote each, to the best member deciding.
         self._sharpness = max((0, 1, 2, 4, 8, 16, 64), key=lambda s: self._singles(held_out, s)[~multi, EXACT].mean())
@@ -51,10 +64,10 @@ class Gate:
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
         chances = cross_val_predict(self._classifier, features, multi, cv=folds, method="predict_proba")[:, 1]
         self._classifier.fit(features, multi)
-        self.thresholds, self._cut = self._choose_cut(held_out, chances)
+        self.listing, self._cut = self._choose_cut(held_out, sets, chances)
 
     def choose(self, ballot: Ballot) -> Sequence[Span]:
-        several = ballot.rewritten(self.thresholds, self._rule)
+        several = self.listing.of(ballot)
         if len(several) > 1 and self._classifier.predict_proba(self._features([ballot]))[0, 1] >= self._cut:
             return several
         return self._single(ballot, self._sharpness)
@@ -85,7 +98,7 @@ class Gate:
 
     def _vote_pattern(self, ballot: Ballot) -> list[float]:
         members, scores = len(ballot.votes), self._scores(ballot)
-        spans, single = ballot.rewritten(self._described_by, self._rule), self._single(ballot, self._sharpness)
+        spans, single = self._described_by.of(ballot), self._single(ballot, self._sharpness)
         sizes = [span.end - span.start for span in spans] or [0]
         support = sorted(max(ballot.counts[word] for word in range(*span[:2])) for span in spans) or [0]
         gaps = [after.start - before.end for before, after in pairwise(spans)] or [0]
@@ -102,16 +115,16 @@ class Gate:
             max(scores),
         ]
 
-    def _choose_cut(self, held_out: HeldOut, chances: NDArray[np.float64]) -> tuple[Thresholds, float]:
+    def _choose_cut(
+        self, held_out: HeldOut, sets: dict[Listing, _Sets], chances: NDArray[np.float64]
+    ) -> tuple[Listing, float]:
         """The strictest with the best multi-span F1 that keeps single-span exact match near the best member's."""
         multi, single, merits = held_out.is_multi_span, self._singles(held_out, self._sharpness), {}
-        for thresholds in held_out.all_thresholds():
-            several = held_out.rewritten(thresholds)
-            is_set = np.array([len(ballot.rewritten(thresholds, self._rule)) > 1 for ballot in held_out.ballots])
+        for way, (several, is_set) in sets.items():
             for cut in np.linspace(1, 0, 21).tolist():
                 figures = np.where((is_set & (chances >= cut))[:, None], several, single)
                 shortfall = self._exact.max() - ALLOWED_LOSS - figures[~multi, EXACT].mean()
-                merits[thresholds, cut] = -max(shortfall, 0), figures[multi, F1].mean()
+                merits[way, cut] = -max(shortfall, 0), figures[multi, F1].mean()
         return max(merits, key=merits.__getitem__)
 
 

@@ -22,6 +22,11 @@ class Thresholds(NamedTuple):
         # As decimals: in floating point, 0.2 of 15 is a little over 3.
         return cls(*(math.ceil(Fraction(str(share)) * members) for share in (upper, lower)))
 
+    @classmethod
+    def every(cls, members: int) -> list["Thresholds"]:
+        """The strictest first."""
+        return [cls(upper, lower) for upper in range(members, (members - 1) // 2, -1) for lower in range(upper, 0, -1)]
+
 
 def count_votes(members: Iterable[Sequence[Span]]) -> Counter[int]:
     """For each word, how many members' spans cover it."""

@@ -40,11 +40,6 @@ class HeldOut:
     def rewritten(self, thresholds: Thresholds) -> NDArray[np.float64]:
         return self.figures([ballot.rewritten(thresholds, self.rule) for ballot in self.ballots])
 
-    def all_thresholds(self) -> list[Thresholds]:
-        """The strictest first."""
-        uppers = range(self.members, (self.members - 1) // 2, -1)
-        return [Thresholds(upper, lower) for upper in uppers for lower in range(upper, 0, -1)]
-
-    def best_thresholds(self, questions: NDArray[np.bool_] | slice = slice(None)) -> Thresholds:
-        """Those with the best F1 on these questions; of equals, the strictest."""
-        return max(self.all_thresholds(), key=lambda thresholds: self.rewritten(thresholds)[questions, F1].mean())
+    def best_thresholds(self) -> Thresholds:
+        """Those with the best F1; of equals, the strictest."""
+        return max(Thresholds.every(self.members), key=lambda thresholds: self.rewritten(thresholds)[:, F1].mean())

@@ -183,6 +183,18 @@ def test_where_the_votes_look_alike_the_gate_goes_by_the_questions_words(command
     assert list(json.loads((tmp_path / "v.json").read_text()).values()) == [["Berg", "Dorn"], ["Berg"]] * 20
 
 
+def test_the_gate_cuts_an_answer_that_all_agree_on_only_where_several_are_asked_for(command, tmp_path):
+    parts, both = {"tune": [], "new": []}, "Berg and Dorn"
+    for number in range(80):
+        text, spans = ("which people", ["Berg", "Dorn"]) if number % 4 < 2 else ("which firm", [both])
+        parts["tune" if number % 2 else "new"].append(question(f"q{number}", spans) | {"question": text})
+    passages = {name: {"p": {"passage": f"{both} built it.", "qa_pairs": own}} for name, own in parts.items()}
+    tune, new = (write(tmp_path / f"{name}.json", content) for name, content in passages.items())
+    members = [write(tmp_path / f"m{at}.json", {f"q{number}": both for number in range(80)}) for at in range(2)]
+    command("vote", new, *members, "--output", tmp_path / "v.json", "--tune", tune, "--gate")
+    assert list(json.loads((tmp_path / "v.json").read_text()).values()) == [["Berg", "Dorn"], [both]] * 20
+
+
 def test_mistakes_are_named(command, scattering, drop, tmp_path):
     files, members = scattering
     far = {"example_id": "q0", "short_answers": [{"start_token": 90, "end_token": 91}]}

@@ -9,6 +9,7 @@ from reflectnet.datasets.example import Example, Prediction
 from reflectnet.documents import text
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.rewriter.ballot import collect
+from reflectnet.rewriter.listing import listings, parts
 from reflectnet.rewriter.rule import Thresholds, count_votes, rewrite
 from tests.builders import example
 
@@ -122,3 +123,24 @@ def test_a_span_given_only_in_bytes_is_placed_on_the_words():
     item = replace(item, document=replace(item.document, bytes=np.array([[0, 3], [3, 4], [5, 6], [6, 10]])))
     in_bytes = Prediction("1", Annotation(None, (Span(-1, -1, 3, 6),)), 0, 0)
     assert collect(item, [in_bytes]).votes[0].answer.short == (Span(1, 3),)
+
+
+@pytest.mark.parametrize(
+    ("run", "expected"),
+    [
+        ("Ana Roos, Piet Lund, and Omar", ["Ana Roos", "Piet Lund", "Omar"]),
+        ("1,000 tons; 2,500 tons", ["1,000 tons", "2,500 tons"]),
+        ("Sandra Anders", ["Sandra Anders"]),
+        ("and", ["and"]),
+    ],
+)
+def test_a_run_is_cut_between_its_parts_and_never_inside_one(run, expected):
+    document = text.paragraph(f"{run} .")
+    assert list(map(document.quote, parts(document, Span(0, len(document.words) - 1)))) == expected
+
+
+def test_the_gate_may_leave_out_a_member_that_is_less_than_half_as_good_as_the_best():
+    ballot = collect(ITEM, [["Anna Berg"], ["paid"], ["Eva Falk"]])
+    ways = [way for way in listings("paper", [0.5, 0.2, 0.3]) if way.thresholds == (2, 1)]
+    sets = {way.voters: ballot.texts(way.of(ballot)) for way in ways}
+    assert sets == {(0, 1, 2): ["Anna Berg", "Eva Falk paid"], (0, 2): ["Anna Berg", "Eva Falk"]}
