@@ -31,14 +31,17 @@ def main(data: Path, output: Path = Path("runs/default")) -> None:
             files.extractall(draft, filter="data")
 
     dev = f"data.dev={ROOT}/data/sample-dev.jsonl"  # the real dev sets are only ever reported on
-    settings = [f"encoder={start}", f"data.train={made}/*/reader-*.json", dev, f"output={output}/reader"]
-    config = load_config(ROOT / "configs/default-reader.yaml", settings)
-    folder = RunFolder(config)
-    with folder.claim():
-        Run(config, folder, processes.start(config.runtime, folder.path)).train_readers()
+    reader = start
+    for name in ("first", "second"):
+        settings = [f"encoder={reader}", f"data.train={made}/*/{name}-*.json", dev, f"output={output}/{name}"]
+        config = load_config(ROOT / "configs/default-reader.yaml", settings)
+        folder = RunFolder(config)
+        with folder.claim():
+            Run(config, folder, processes.start(config.runtime, folder.path)).train_readers()
+        reader = folder.mrc
 
     settings = [f"data.train={made}/real/scorer-*.json", f"data.extra=[{made}/extra/scorer-*.json]", dev]
-    run(load_config(ROOT / "configs/default.yaml", [f"encoder={folder.mrc}", *settings, f"output={output}/scorer"]))
+    run(load_config(ROOT / "configs/default.yaml", [f"encoder={reader}", *settings, f"output={output}/scorer"]))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ import msgspec
 import typer
 
 from recipes import labels, public, unanswerable
-from recipes.generated import made_up_tables, prose, real_tables
+from recipes.generated import lists, made_up_tables, prose, real_tables, several_cells
 from recipes.labels import Labelled, spelling
 
 SETS = ("nq", "nq-gathered", "boolq", "students", "wikitables", "reports")
@@ -53,6 +53,9 @@ def main(data: Path, output: Path, seed: int = 0) -> None:
         "generated-wikitables": islice(real_tables.on_articles(sets["wikitables"], rng), 550),
         "generated-reports": islice(real_tables.on_reports(sets["reports"], rng), 400),
         "generated-tables": islice(made_up_tables.questions(rng), 550),
+        "generated-lists": islice(lists.questions(rng), 1200),
+        "generated-wikitables-cells": islice(several_cells.on_articles(sets["wikitables"], rng), 600),
+        "generated-reports-cells": islice(several_cells.on_reports(sets["reports"], rng), 500),
     }
     for name, questions in generated.items():
         save(extra / f"{name}.jsonl", labels.numbered(name, questions))

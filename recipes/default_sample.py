@@ -1,4 +1,4 @@
-"""The part of `default_data`'s output that two cores can train on in an hour and a half, for `recipes/default.py`.
+"""The part of `default_data`'s output that two cores can train on in a few hours, for `recipes/default.py`.
 
 The scorer's questions are on pages that the reader has not trained on, so its mistakes there are those of real use.
 """
@@ -13,51 +13,74 @@ import typer
 
 from recipes.default_data import decode_lines
 
-# How many questions of each file go to the reader, and how many to the scorer.
+Record = dict[str, Any]
+
+# How many questions of each file go to the reader's first pass, to its second, and to the scorer.
 REAL = {
-    "nq": (280, 70), "nq-gathered": (550, 110), "boolq": (330, 210), "students": (400, 180),
-    "wikitables": (850, 200), "reports": (880, 200), "none": (260, 130),
+    "nq": (280, 280, 70), "nq-gathered": (550, 1000, 110), "boolq": (330, 220, 210), "students": (400, 350, 180),
+    "wikitables": (850, 650, 200), "reports": (880, 650, 200), "none": (260, 330, 130),
 }  # fmt: skip
 EXTRA = {
-    "generated-prose": (1300, 200), "generated-wikitables": (200, 0), "generated-reports": (120, 0),
-    "generated-tables": (200, 30), "nq-mini": (500, 0),
+    "generated-prose": (1300, 450, 200), "generated-wikitables": (200, 120, 0), "generated-reports": (120, 120, 0),
+    "generated-tables": (200, 220, 30), "nq-mini": (500, 900, 0), "generated-lists": (0, 750, 70),
+    "generated-wikitables-cells": (0, 350, 30), "generated-reports-cells": (0, 250, 20),
 }  # fmt: skip
 _SCORERS_PAGES = 0.23
 _NEAR_MISSES = 150  # SQuAD's questions that only look answerable, and as many that are: whole files have too few
+_SQUAD, _TYDI = 900, 800  # for the second pass
 
 
 def main(made: Path) -> None:
-    """Writes `reader-*.json` and `scorer-*.json` into that folder's `real/` and `extra/`."""
-    rng = Random(0)
+    """Writes `first-*.json`, `second-*.json` and `scorer-*.json` into that folder's `real/` and `extra/`."""
+    rng, extra = Random(0), made / "extra"
     for folder, counts in (("real", REAL), ("extra", EXTRA)):
-        for name, (for_reader, for_scorer) in counts.items():
+        for name, (first, second, for_scorer) in counts.items():
             records = decode_lines((made / folder / f"{name}.jsonl").read_bytes())
-            rng.shuffle(records)
-            readers = [record for record in records if not _is_scorers(record)][:for_reader]
+            (rng if first else Random(name)).shuffle(records)
+            readers = [record for record in records if not _is_scorers(record)]
+            # The second pass takes every answer of several parts, which are scarce, and then what the first left.
+            again = sorted(readers[first:] + readers[:first], key=lambda record: not _is_real_several(record))
             scorers = _even(list(filter(_is_scorers, records)), for_scorer)
-            for user, own in {"reader": readers, "scorer": scorers}.items():
-                if own:
-                    (made / folder / f"{user}-{name}.json").write_bytes(msgspec.json.Encoder().encode_lines(own))
-            print(f"{name}: {len(readers)} for the reader, {len(scorers)} for the scorer")
+            for user, own in {"first": readers[:first], "second": again[:second], "scorer": scorers}.items():
+                _write(made / folder / f"{user}-{name}.json", own)
 
-    squad = [
+    squad = _questions(extra / "squad2.json")
+    halves = ([record for record in squad if bool(record["answers"]) == has_answer] for has_answer in (False, True))
+    chosen = [record for half in halves for record in rng.sample(half, _NEAR_MISSES)]
+    _write(extra / "scorer-squad2.json", chosen)
+    taken = {record["context"] for record in chosen}
+    _write(extra / "second-squad2.json", rng.sample([each for each in squad if each["context"] not in taken], _SQUAD))
+    _write(extra / "second-tydi.json", rng.sample(_questions(extra / "tydi.json"), _TYDI))
+
+
+def _write(path: Path, records: list[Record]) -> None:
+    if records:
+        path.write_bytes(msgspec.json.Encoder().encode_lines(records))
+        print(f"{path}: {len(records)}")
+
+
+def _questions(squad: Path) -> list[Record]:
+    return [
         {"id": asked["id"], "question": asked["question"], "context": paragraph["context"], "answers": asked["answers"]}
-        for article in msgspec.json.decode((made / "extra" / "squad2.json").read_bytes())["data"]
+        for article in msgspec.json.decode(squad.read_bytes())["data"]
         for paragraph in article["paragraphs"]
         for asked in paragraph["qas"]
     ]
-    halves = ([record for record in squad if bool(record["answers"]) == has_answer] for has_answer in (False, True))
-    chosen = [record for half in halves for record in rng.sample(half, _NEAR_MISSES)]
-    (made / "extra" / "scorer-squad2.json").write_bytes(msgspec.json.Encoder().encode_lines(chosen))
 
 
-def _even(records: list[dict[str, Any]], count: int) -> list[dict[str, Any]]:
+def _even(records: list[Record], count: int) -> list[Record]:
     """The first `count`, of which at most half are yes: the scorer must not learn that yes is the safer guess."""
     spare = [record for record in records if record.get("answers") == ["yes"]][count // 2 :]
     return [record for record in records if record not in spare][:count]
 
 
-def _is_scorers(record: dict[str, Any]) -> bool:
+def _is_real_several(record: Record) -> bool:
+    if "annotations" in record:
+        return len(record["annotations"][0]["short_answers"]) > 1
+    return record["kind"] == "several" and not record["id"].startswith("generated")
+
+
+def _is_scorers(record: Record) -> bool:
     page = record.get("page") or record.get("file")
     return page is not None and zlib.crc32(page.encode()) < _SCORERS_PAGES * 2**32
 

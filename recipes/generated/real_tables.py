@@ -16,7 +16,7 @@ _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _MAX_PAGE_CHARACTERS = 120_000  # a longer page costs more to rank, and teaches no more
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     """A row of a financial table."""
 
     name: str
@@ -26,15 +26,23 @@ class _Line(NamedTuple):
     text: str
 
 
-def on_articles(labelled: list[Labelled], rng: Random) -> Iterator[tuple[File, Question]]:
-    grammar, tables = Grammar.common(rng), []
-    names = defaultdict[str, list[str]](list)
+def article_tables(labelled: list[Labelled]) -> Iterator[tuple[File, str, Records]]:
+    """Each with its file, and the spelling of all that file's text."""
     for file in sorted({file for file, _ in labelled if len(file.content) < _MAX_PAGE_CHARACTERS}):
         root = lxml.html.fromstring(file.content)
         page = spelling(" ".join(map(str, root.itertext())))
-        for table in _records(root):
-            tables.append((file, page, table))
-            names[table.headers[table.key]] += [row[table.key] for row in table.rows]
+        yield from ((file, page, table) for table in _records(root))
+
+
+def report_tables(labelled: list[Labelled]) -> list[tuple[File, list[Line]]]:
+    return [(file, lines) for file in sorted({file for file, _ in labelled}) if (lines := _lines(file))]
+
+
+def on_articles(labelled: list[Labelled], rng: Random) -> Iterator[tuple[File, Question]]:
+    grammar, tables = Grammar.common(rng), list(article_tables(labelled))
+    names = defaultdict[str, list[str]](list)
+    for _, _, table in tables:
+        names[table.headers[table.key]] += [row[table.key] for row in table.rows]
     while True:
         file, page, table = rng.choice(tables)
         if question := on_records(table, rng.choices(names[table.headers[table.key]], k=10), page, grammar):
@@ -42,8 +50,7 @@ def on_articles(labelled: list[Labelled], rng: Random) -> Iterator[tuple[File, Q
 
 
 def on_reports(labelled: list[Labelled], rng: Random) -> Iterator[tuple[File, Question]]:
-    grammar, wording = Grammar.common(rng), phrases("tables")
-    reports = [(file, lines) for file in sorted({file for file, _ in labelled}) if (lines := _lines(file))]
+    grammar, wording, reports = Grammar.common(rng), phrases("tables"), report_tables(labelled)
     while True:
         file, lines = rng.choice(reports)
         line, page = rng.choice(lines), spelling(file.content)
@@ -99,7 +106,7 @@ def _headers(rows: list[list[Any]]) -> list[str]:
     return [" ".join(dict.fromkeys(grid.get((y, x), "") for y in range(len(rows)))).strip() for x in range(width)]
 
 
-def _lines(file: File) -> list[_Line]:
+def _lines(file: File) -> list[Line]:
     """The rows of a table that has one column for each year. None if its layout is another."""
     years: dict[int, str] = {}
     lines, group = [], ""
@@ -111,7 +118,7 @@ def _lines(file: File) -> list[_Line]:
         elif not any(cells):
             group = name if is_short(name) else ""
         elif is_short(name) and not _YEAR.search(name) and all(re.search(r"\d", cells[n]) for n in years):
-            lines.append(_Line(name, group, {year: cells[n] for n, year in years.items()}, " ".join([first, *cells])))
+            lines.append(Line(name, group, {year: cells[n] for n, year in years.items()}, " ".join([first, *cells])))
             group = "" if name.startswith("total") else group
     return lines if len(set(years.values())) == len(years) > 1 else []
 

@@ -45,6 +45,25 @@ figures: >-
   What {was|were} the <row> in <when> and <other>{| respectively}?|What are the respective {values|amounts} of <row> in
   <when> and <other>?|<row> for <when> and <other>
 members: "{What|Which} items are listed under <group>?|What {are the components of|makes up|is included in} <group>?"
+# Answers of several cells.
+matching: >-
+  {Which|What} {<subject>s|<subject>s|ones|} {have|had|are listed with|come with} <value> {as <column>|as their
+  <column>|<column>}?|{Which|What} {<subject>s|<subject>s|ones|} {are|were} {in|from|with|for|under|at} <value>?|{Which|What}
+  {are|were} the <value> <subject>s?|{Which|What} <subject>s {have|had} {a|the} <column> of <value>?|{List|Name} {all the|the}
+  <subject>s {with|whose <column> is} <value>|Who {is|are|was|were} {in|from|with|listed under} <value>?
+of_both: >-
+  What {are|were} the <column>{s|} {of|for} <key> and <other>{|| respectively}?|What {is|was} the <column> {of|for} <key> and
+  <other>{|, respectively}?|<column> {of|for} {both |}<key> and <other>
+across_years: >-
+  What {was|were|is} the <row> {in|for|for the years} <when>{|, respectively| respectively}?|What are the respective
+  {values of |amounts of |}<row> in <when>?|How much was <row> in <when>{| respectively}?
+two_rows: >-
+  What {was|were|are} the <row> and <other> in <when>{| respectively}?|What are the respective {values|amounts} of <row> and
+  <other> in <when>?|In <when>, how much were <row> and <other>{|, respectively}?
+components: >-
+  What {are|were} the {components|items|types|categories|line items} {of|under|in|listed under|that make up} <group>{|| in the
+  table}?|What {financial items |items |}does <group> {consist of|comprise|include}?|What {is|was} {included|listed} {in|under}
+  <group>?|{Which|What} {components|items} {are|were} {considered|counted|factored in} {when calculating|in the calculation of} <group>?
 # Made-up tables. A column is an `upper` header, and a `lower` one beneath it. Each measure has its kind of value.
 subjects:
   - title: "{Hospital activity|Patient statistics}"
