@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,12 @@ class Ballot:
     @cached_property
     def counts(self) -> Counter[int]:
         return count_votes(vote.answer.short for vote in self.votes)
+
+    @cached_property
+    def counts_among(self) -> Callable[[tuple[int, ...]], Counter[int]]:
+        """Of these members' votes. The gate tries hundreds of thresholds on each count."""
+        votes = self.votes
+        return cache(lambda voters: count_votes(votes[member].answer.short for member in voters))
 
     def rewritten(self, thresholds: Thresholds, rule: Rule) -> list[Span]:
         return rewrite(self.counts, thresholds, rule)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reflectnet.documents.annotation import Span
 from reflectnet.documents.document import Document
 from reflectnet.rewriter.ballot import Ballot
-from reflectnet.rewriter.rule import Rule, Thresholds, count_votes, rewrite
+from reflectnet.rewriter.rule import Rule, Thresholds, rewrite
 
 _WEAK = 0.5  # of the best member's exact match
 
@@ -20,8 +20,7 @@ class Listing(NamedTuple):
     """Whether a run such as "Ana, Piet and Omar" is cut into its parts."""
 
     def of(self, ballot: Ballot) -> list[Span]:
-        votes = count_votes(ballot.votes[member].answer.short for member in self.voters)
-        runs = rewrite(votes, self.thresholds, self.rule)
+        runs = rewrite(ballot.counts_among(self.voters), self.thresholds, self.rule)
         return [part for run in runs for part in parts(ballot.example.document, run)] if self.cuts else runs
 
 
