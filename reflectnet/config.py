@@ -118,8 +118,13 @@ class ReflectionConfig(StageConfig, frozen=True):
     candidates: Size = 1
     """1 scores the MRC model's best answer, as the paper does. With more, reflection chooses among answers of every
     type, and reads each one's own hidden states and what its rivals, the ranker and the checker say."""
+    folds: Count = 0
+    """With 2 or more, probabilities and thresholds are also fitted on the training questions: each fold of them is
+    scored by a further reflection model that trained on the others. It needs `mrc.epochs=0`."""
 
     def __post_init__(self) -> None:
+        if self.folds == 1:
+            raise ValueError("folds must be 0, or at least 2")
         if {"encoder", "head_features"} <= set(self.without):
             raise ValueError("without the encoder and the head features there is nothing to read")
 
@@ -170,6 +175,8 @@ class Config(Section, frozen=True):
     def __post_init__(self) -> None:
         if self.checker.name and not (self.ranker and self.reflection.candidates > 1):
             raise ValueError("checker.name needs a ranker, and reflection.candidates above 1")
+        if self.reflection.folds and self.mrc.epochs:
+            raise ValueError("reflection.folds needs mrc.epochs=0: a reader is too often right on what it trained on")
 
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:

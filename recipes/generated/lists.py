@@ -85,4 +85,4 @@ def _listed(grammar: Grammar, parts: list[str], kind: str) -> _Listed:
 
 def _tidy(text: str) -> str:
     """An aside's closing mark gives way to the mark after it."""
-    return re.sub(r"(?:,| –|\.(?=\.\s|\.$))(?=[,;.](?:\s|$))", "", text)
+    return re.sub(r"(?:,| \u2013|\.(?=\.\s|\.$))(?=[,;.](?:\s|$))", "", text)

@@ -54,22 +54,27 @@ def wording(kind: AnswerType, texts: Sequence[str]) -> str:
 
 
 class Checker(StageModel):
-    def __init__(self, source: Source, rank: int, every_window: bool = True) -> None:
+    def __init__(self, source: Source, rank: int) -> None:
         """With a `rank` of 0 it is used as published."""
         super().__init__()
-        self.rank, self.every_window = rank, every_window
+        self.rank, self.every_window = rank, True
         self.source, self._tokenizer, network = load_companion(source, AutoModelForSeq2SeqLM)
         if network.config.model_type != "t5":  # `likelihoods` relies on positions being relative
             raise UserError(f"'{source.name}' is a {network.config.model_type} model. A checker is a T5")
         self.encoder = Encoder(network, AdapterConfig(rank), "checker")
         self._start, self.padding = network.config.decoder_start_token_id, network.config.pad_token_id
 
+    @property
+    def is_tuned(self) -> bool:
+        """If not, it knows nothing of our `WORDS`: a yes or no must be asked for, and comes in either spelling."""
+        return self.rank > 0
+
     def tuned(self) -> dict[str, Tensor]:
-        return super().tuned() if self.rank else {}
+        return super().tuned() if self.is_tuned else {}
 
     def prompts(self, asked: Sequence[Asked]) -> list[Integers]:
         texts = [
-            (_YES_NO_PROMPT if wants_yes_no and not self.rank else _PROMPT).format(
+            (_YES_NO_PROMPT if wants_yes_no and not self.is_tuned else _PROMPT).format(
                 question=question,
                 text=text.replace("¶", "|"),  # T5 has no sub-word for the markers' pilcrow
             )
@@ -94,14 +99,13 @@ class Checker(StageModel):
         ids = pad(prompts, self.padding, network.device)
         read: dict[str, Any] = {"attention_mask": ids != self.padding}
         read["encoder_outputs"] = network.get_encoder()(ids, **read)
-        spellings = () if self.rank else _SPELLINGS
+        spellings = () if self.is_tuned else _SPELLINGS
         asked = [list(dict.fromkeys([*WORDS.values(), *spellings, *more])) for more in answers]
         likelihoods = [_in_one_spelling(each) if spellings else each for each in self._likelihoods(read, asked)]
         own = [max(each, key=each.__getitem__) for each in likelihoods]
         # Writing is slow, and an answer that is likelier than all others together is what it would write.
         if unsure := [row for row, each in enumerate(likelihoods) if each[own[row]] <= _EVEN]:
-            written = network.generate(**read, max_new_tokens=_MAX_REPLY, do_sample=False, num_beams=1)
-            texts = [text.strip() for text in self._tokenizer.decode_batch(written.tolist())]
+            texts = self._write(read)
             for row in unsure:
                 own[row] = max("yes", "no", key=likelihoods[row].__getitem__) if texts[row] in spellings else texts[row]
             if any(own[row] not in likelihoods[row] for row in unsure):
@@ -118,6 +122,10 @@ class Checker(StageModel):
             network.set_submodule(name, layer.base_layer)
         cast_linear_layers(network, dtype)
         self.encoder = Encoder(network, AdapterConfig(), "checker")
+
+    def _write(self, read: dict[str, Any]) -> list[str]:
+        written = self.encoder.transformer.generate(**read, max_new_tokens=_MAX_REPLY, do_sample=False, num_beams=1)
+        return [text.strip() for text in self._tokenizer.decode_batch(written.tolist())]
 
     def _likelihoods(self, read: dict[str, Any], answers: Sequence[Sequence[str]]) -> list[dict[str, float]]:
         """A prompt's answers lie end to end in one row, and each is masked from the others."""

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+import torch
 from scipy.special import logit
 from torch import Tensor
 
 from reflectnet.errors import UserError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+_FORMAT_3_FEATURES = 69  # of a scorer that chooses
+_AFTER_RIVALS, _NEW_OF_RIVALS, _NEW_OF_CHECKER = -16, 7, 3
 
 
 def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
@@ -33,6 +36,26 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
 def mrc_weights(stored: dict[str, Tensor], new: dict[str, Tensor]) -> dict[str, Tensor]:
     """Format 1 had no head to choose between a row and its table. A `new` one takes the table, as that did."""
     return {name: weight for name, weight in new.items() if name.startswith("whole_head.")} | stored
+
+
+def reflection_weights(stored: dict[str, Tensor], prefix: str = "") -> dict[str, Tensor]:
+    """Up to format 3, a scorer that chooses had less evidence. It gives no weight to the rest, and so scores as it did.
+
+    A checkpoint has the weights under a `prefix`, and beside them more tensors of their shapes.
+    """
+    if len(stored.get(f"{prefix}feature_mean", ())) != _FORMAT_3_FEATURES:
+        return stored
+
+    def widened(name: str, old: Tensor) -> Tensor:
+        if (
+            not name.endswith(("feature_mean", "feature_scale"))
+            and old.shape != stored[f"{prefix}scorer.0.weight"].shape
+        ):
+            return old
+        new = old.new_full((*old.shape[:-1], _NEW_OF_RIVALS), float(name.endswith("feature_scale")))
+        return torch.cat([old[..., :_AFTER_RIVALS], new, old[..., _AFTER_RIVALS:], new[..., :_NEW_OF_CHECKER]], dim=-1)
+
+    return {name: widened(name, tensor) for name, tensor in stored.items()}
 
 
 def run_settings(stored: dict[str, Any]) -> dict[str, Any]:

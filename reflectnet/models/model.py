@@ -135,11 +135,12 @@ class Model:
                 model.ranker = Ranker(_own_copy(folder / "ranker", manifest.ranker))
             if checker := manifest.checker:
                 source = _own_copy(folder / "checker", checker.source)
-                model.checker = Checker(source, checker.rank, checker.every_window).eval()
+                model.checker = Checker(source, checker.rank).eval()
+                model.checker.every_window = checker.every_window
                 model.checker.restore(load_file(folder / "checker.safetensors"))
             if shape := manifest.reflection:
                 model.reflection = model.new_reflection(shape.hidden_size, shape.without).eval()
-                model.reflection.restore(load_file(folder / "reflection.safetensors"))
+                model.reflection.restore(migrations.reflection_weights(load_file(folder / "reflection.safetensors")))
             model.seen = load_file(folder / "seen.safetensors")["hashes"].numpy()
         except (OSError, ValueError, KeyError, TypeError, SafetensorError, msgspec.MsgspecError) as error:
             raise UserError(f"{folder}: the model is damaged or incomplete: {error}") from error

@@ -18,7 +18,7 @@ from reflectnet.models.features import HEAD_FEATURES
 from reflectnet.windows.labels import CLS
 
 # Among several candidates, this many numbers follow the head features, from each source.
-EVIDENCE: dict[ReflectionPart, int] = {"rivals": 11, "ranker": 5, "checker": 11}
+EVIDENCE: dict[ReflectionPart, int] = {"rivals": 18, "ranker": 5, "checker": 14}
 _STATE_DROPOUT = 0.3  # the states have many more numbers than the features, and are the sooner learnt by heart
 
 

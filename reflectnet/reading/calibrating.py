@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reflectnet.datasets.example import Label
-from reflectnet.documents.annotation import Annotation, AnswerType
+from reflectnet.documents.annotation import Annotation, AnswerType, YesNo
 from reflectnet.reading.guess import Guess, Score
 from reflectnet.scoring import calibration, nq
 from reflectnet.scoring.calibration import PARTS, READING, Calibration, Part
@@ -23,8 +23,8 @@ class Answered(NamedTuple):
     """From best to worst."""
 
     @property
-    def is_yes_no(self) -> bool:
-        return bool(self.guesses) and self.guesses[0].answer.yes_no != "NONE"
+    def said(self) -> YesNo:
+        return self.guesses[0].answer.yes_no if self.guesses else "NONE"
 
 
 Answers = Sequence[Answered]
@@ -72,7 +72,7 @@ def refit(old: Calibration, answers: Answers) -> Calibration:
     for part in PARTS:
         new = calibration.fit(logits[part], heuristic[part])
         if new.fitted and part != "long":
-            new = calibration.with_yes_no_apart(new, logits[part], [each.is_yes_no for each in answers])
+            new = calibration.with_yes_no_apart(new, logits[part], [each.said for each in answers])
         guarantee = old[part].guarantee if old.reading == READING else None
         calibrators.append(replace(new if new.fitted else old[part], guarantee=guarantee))
     return Calibration(READING, *calibrators)

@@ -18,6 +18,8 @@ class Check(NamedTuple):
     no_answer: float
     own: float
     own_text: str
+    over_opposite: float = 0.0
+    """For a yes or a no, its log-odds against the other."""
 
 
 class Guess(Struct, array_like=True):
@@ -45,6 +47,11 @@ class Guess(Struct, array_like=True):
     """The ranker's score for its stretch, and for the best in its window."""
     overlap: tuple[float, float] = (0.0, 0.0)
     """The share of the question's terms that are in its passage, and of its own terms that are in the question."""
+    nearby: tuple[float, float] = (0.0, 0.0)
+    """The share of the question's terms that are in its own sentence or cell, and of the terms that lead up to it
+    there that are in the question. A cell's are its column's headers."""
+    is_in_row: bool = False
+    """Whether its passage is a row or an item."""
     check: Check | None = None
     is_from_checker: bool = False
     evidence: list[float] = []  # msgspec copies it

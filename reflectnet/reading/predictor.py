@@ -1,6 +1,6 @@
 """A model on a device: windows in batches through its two stages."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
@@ -16,13 +16,11 @@ from reflectnet.models.ranker import Ranker
 from reflectnet.models.reflection import Mark
 from reflectnet.reading.guess import Guess
 from reflectnet.reading.proposing import Proposals
+from reflectnet.reading.shortlist import lead
 from reflectnet.retrieval.ranking import Scores
 from reflectnet.scoring.calibration import Calibration
 from reflectnet.system import hardware
 from reflectnet.windows.tokens import Excerpt
-
-ToCheck = Callable[[int, Sequence[Guess]], bool]
-"""From an excerpt's number, and the MRC model's answers in one of its windows, to whether the checker reads that."""
 
 
 class Predictor:
@@ -65,9 +63,12 @@ class Predictor:
 
     @torch.no_grad()
     def guess(
-        self, excerpts: Sequence[Excerpt], count: int, max_words: int | None, to_check: ToCheck | None = None
+        self, excerpts: Sequence[Excerpt], count: int, max_words: int | None, bars: Sequence[float] = ()
     ) -> Iterator[tuple[int, int, Guess]]:
-        """Each window's answers, enough for `count` that differ, after the numbers of their excerpt and window."""
+        """Each window's answers, enough for `count` that differ, after the numbers of their excerpt and window.
+
+        With `bars`, one for each excerpt, the checker reads the windows whose `lead` is above theirs.
+        """
         slicer = self.model.slicer
         lengths = {
             (number, index): length
@@ -82,8 +83,8 @@ class Predictor:
             _require_finite(output.start + output.end)
             proposals = Proposals(self.model, [excerpts[n] for n, _ in places], windows, batch, output, max_words)
             proposals.add_own(count)
-            if to_check and self.model.checker:
-                rows = [row for row, (number, _) in enumerate(places) if to_check(number, proposals.guesses[row])]
+            rows = [row for row, (n, _) in enumerate(places) if bars and lead(proposals.guesses[row]) > bars[n]]
+            if rows and self.model.checker:
                 proposals.add_checked(self._replies(self.model.checker, proposals, rows))
             for (number, index), guesses in zip(places, proposals.guesses, strict=True):
                 yield from ((number, index, guess) for guess in guesses)

@@ -1,6 +1,7 @@
 """Stage one's answers for a batch of windows: the paper's one each, or candidates of every type."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ from reflectnet.windows.tokens import Excerpt
 
 Spans = list[tuple[int, int]]
 _YES_NO: dict[AnswerType, YesNo] = {AnswerType.YES: "YES", AnswerType.NO: "NO"}
+_OPPOSITE = {AnswerType.YES: AnswerType.NO, AnswerType.NO: AnswerType.YES}
+_BREAK = re.compile(r" ; |[.!?] ")  # between cells, or sentences
 _SPANS = 3  # single spans proposed from each window
 _UNLIKELY = math.log(0.1)  # another type is proposed only above this
 _AROUND = 160  # sub-words that reflection reads around each of several candidates
@@ -76,14 +79,16 @@ class Proposals:
         known = list(map(len, self.guesses))
         quotes = {row: reply.text for row, reply in replies.items() if reply.text not in ("", *WORDS.values())}
         self._add_spans([self._locate(row, quotes[row]) if row in quotes else [] for row in rows])
-        is_tuned = cast(Checker, self.model.checker).rank > 0
+        is_tuned = cast(Checker, self.model.checker).is_tuned
         for row, (text, own, likelihoods) in replies.items():
             for at, (guess, worded) in enumerate(zip(self.guesses[row], self.wordings(row), strict=True)):
                 is_own = at >= known[row] or _plain(worded) == _plain(text)
                 if guess.answer.type == AnswerType.LONG_ONLY and not is_tuned:  # it backs a passage by quoting from it
                     is_own = row in quotes and _plain(text) in _plain(guess.texts[0])
                 no_answer = likelihoods[WORDS[AnswerType.NO_ANSWER]]
-                guess.check = Check(own if is_own else likelihoods[worded], no_answer, own, text)
+                opposite = _OPPOSITE.get(guess.answer.type)
+                odds = likelihoods[worded] - likelihoods[WORDS[opposite]] if opposite else 0.0
+                guess.check = Check(own if is_own else likelihoods[worded], no_answer, own, text, odds)
                 guess.is_from_checker = at >= own_counts[row]
 
     def _in_turn(self, kind: AnswerType | None) -> Iterator[Decoded]:
@@ -126,7 +131,7 @@ class Proposals:
             guess.is_best, guess.is_spare, guess.type_likelihood = is_best, is_spare, self._types[row][kind]
             if self.model.candidates > 1:
                 marked = marked[:, _around(window, start, last + 1)]
-                self._describe(guess, row, start)
+                self._describe(guess, row, start, spans)
             guess.window = marked.tobytes()
             self.guesses[row].append(guess)
 
@@ -140,14 +145,23 @@ class Proposals:
         in_long = window.whole == window.whole[start] if is_whole else window.passage == passage
         return Annotation(long, short, _YES_NO.get(kind, "NONE")), in_long
 
-    def _describe(self, guess: Guess, row: int, start: int) -> None:
+    def _describe(self, guess: Guess, row: int, start: int, spans: Spans) -> None:
         (question, document, _, relevance, _), window = self.excerpts[row], self.windows[row]
         if relevance is not None:
             guess.relevance = float(relevance[start + window.shift]), float(relevance.max())
         passage, text = window.passage[start], self.model.tokenizer.text
         around = (text(document.ids[slice(*places[passage])]) for places in (document.contexts, document.passages))
         asked, held, own = (set(terms(each)) for each in (text(question), " ".join(around), " ".join(guess.texts)))
-        guess.overlap = len(asked & held) / max(len(asked), 1), len(asked & own) / max(len(own), 1)
+        guess.overlap = _share(asked, held), _share(own, asked)
+        guess.nearby = guess.overlap[0], 0.0
+        if spans:
+            first, end = spans[0][0], spans[-1][1]
+            before = window.ids[:first][window.passage[:first] == window.passage[first]]
+            after = window.ids[end:][window.passage[end:] == window.passage[end - 1]]
+            leading = set(terms(_BREAK.split(text(before) + " ")[-1]))
+            following = set(terms(_BREAK.split(text(after))[0]))
+            guess.nearby = _share(asked, leading | following), _share(leading, asked)
+            guess.is_in_row = bool((document.wholes[passage] != document.bounds[passage]).any())
 
     def _locate(self, row: int, reply: str) -> Spans:
         """Where the reply's parts stand in the window, in order; of several places, the span head's choice."""
@@ -186,6 +200,10 @@ def _around(window: Window, start: int, end: int) -> list[int]:
     first = max(min(start - 2 * spare // 3, window.document.stop - _AROUND), window.document.start)
     last = min(max(end + spare // 3, first + _AROUND), window.document.stop)
     return [*range(window.document.start), *range(first, last), *range(window.document.stop, len(window.ids))]
+
+
+def _share(some: set[str], among: set[str]) -> float:
+    return len(some & among) / max(len(some), 1)
 
 
 def _plain(text: str) -> str:

@@ -7,19 +7,17 @@ of that, `gather`.
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import cast
 
 from msgspec.structs import replace
 
 from reflectnet.config import Speed
 from reflectnet.documents.document import Document
-from reflectnet.models.checker import Checker
 from reflectnet.models.model import Model
 from reflectnet.reading.guess import Guess
 from reflectnet.reading.merging import distinct, merge_ranked
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.shortlist import evidence, lead, shortlist
+from reflectnet.reading.shortlist import evidence, lead, shortlist, unchecked
 from reflectnet.retrieval.excerpts import excerpts
 from reflectnet.retrieval.ranking import ROUNDS, rounds
 from reflectnet.scoring.verdict import Verdict
@@ -117,23 +115,21 @@ def _reading(predictor: Predictor, queries: Sequence[Query], policy: Policy, spe
         for query in queries
     ]
 
-    leads = [-math.inf] * len(queries)  # of the rounds so far
+    bars = [-math.inf] * len(queries)  # what a window must promise for the checker to read it
 
     def read(number: int, wanted: Sequence[int]) -> dict[int, list[Guess]]:
-        chosen, earlier = [(at, excerpt) for at in wanted for excerpt in next(plans[at], [])], leads.copy()
-
-        def to_check(place: int, guesses: Sequence[Guess]) -> bool:
-            at, own = chosen[place][0], lead(guesses)
-            leads[at] = max(leads[at], own)
-            return own > earlier[at] or cast(Checker, model.checker).every_window
-
-        checks = policy.score == "reflection" and speed != "fast" and number < ROUNDS["balanced"]
-        found = predictor.guess([e for _, e in chosen], policy.top_k, policy.max_words, to_check if checks else None)
+        chosen = [(at, excerpt) for at in wanted for excerpt in next(plans[at], [])]
+        checks = model.checker and policy.score == "reflection" and speed != "fast" and number < ROUNDS["balanced"]
+        own_bars = [bars[at] for at, _ in chosen] if checks else []
+        found = predictor.guess([excerpt for _, excerpt in chosen], policy.top_k, policy.max_words, own_bars)
         rivals: dict[int, list[tuple[tuple[float, int, int, int], Guess]]] = {at: [] for at in wanted}
         for place, window, guess in found:
             at, excerpt = chosen[place]
             guess.round, guess.read_in_part = number, excerpt.is_partial
             rivals[at].append(((-guess.score, excerpt.document.digest, place, window), guess))
+        if model.checker and not model.checker.every_window:
+            for at, own in rivals.items():
+                bars[at] = max(bars[at], lead(unchecked(guess for _, guess in own)))
         return {at: [guess for _, guess in sorted(own, key=lambda pair: pair[0])] for at, own in rivals.items()}
 
     return read

@@ -2,17 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.checker import wording
+from reflectnet.models.reflection import EVIDENCE
 from reflectnet.reading.guess import Guess
 from reflectnet.scoring.labels import words
 from reflectnet.windows.tokens import UNRANKED
 
 _FLOOR = -12.0  # lower log-probabilities all mean the same
+_SURE_ODDS = 4.0  # and so do higher log-odds
 
 
 def shortlist(guesses: Sequence[Guess], count: int, spares: int = 0) -> list[Guess]:
@@ -38,6 +40,11 @@ def lead(guesses: Sequence[Guess]) -> float:
     return max((promise(guess) for guess in guesses if not guess.is_spare), default=-math.inf)
 
 
+def unchecked(guesses: Iterable[Guess]) -> list[Guess]:
+    """As they would be if the checker had not read."""
+    return [replace(guess, check=None) for guess in guesses if not guess.is_from_checker]
+
+
 def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
     """In the order of `models.reflection.EVIDENCE`. `rivals` may include the guess."""
     own = _words(guess)
@@ -45,6 +52,8 @@ def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
     same, unlike = [guess, *(o for f1, o in alike if f1 == 1)], [o for f1, o in alike if f1 < 0.5]
     weights = [math.exp(min(_support(other) - _support(guess), 30) / 2) for _, other in alike]
     best = max([guess.relevance[1], *(other.relevance[1] for other in rivals)])
+    closer = _closeness(guess) - max(map(_closeness, unlike), default=0.0)
+    lists = [other for _, other in alike if len(other.answer.short) > 1 and own < _words(other)]
     return [
         max(guess.type_likelihood, _FLOOR),
         _support(guess) - max((_support(other) for other in unlike), default=_support(guess) + _FLOOR),
@@ -56,6 +65,10 @@ def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
         math.log1p(len(guess.answer.short)),
         *guess.overlap,
         guess.overlap[0] - max((other.overlap[0] for other in unlike), default=0.0),
+        *guess.nearby,
+        closer,
+        *(guess.is_in_row * value for value in (1.0, guess.nearby[1], closer)),
+        max((math.exp(other.type_likelihood) for other in lists), default=0.0),  # that it is only one of the parts
         # the ranker
         guess.relevance[0],
         best,
@@ -68,8 +81,10 @@ def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
 
 def _checker_evidence(guess: Guess, same: Sequence[Guess], unlike: Sequence[Guess]) -> list[float]:
     if not (check := guess.check):
-        return [0.0] * 11
+        return [0.0] * EVIDENCE["checker"]
     backing, against = (max([_FLOOR, *(o.check.guess for o in group if o.check)]) for group in (same, unlike))
+    written, odds = Counter(words(check.own_text)), min(max(check.over_opposite, -_SURE_ODDS), _SURE_ODDS)
+    held = (written & _words(guess)).total() / max(written.total(), 1)
     return [
         1.0,
         max(check.guess, _FLOOR),
@@ -78,11 +93,18 @@ def _checker_evidence(guess: Guess, same: Sequence[Guess], unlike: Sequence[Gues
         math.exp(check.own),
         max(check.no_answer, _FLOOR),
         math.exp(check.no_answer),
-        _f1(_words(guess), Counter(words(check.own_text))),
+        _f1(_words(guess), written),
         math.exp(backing),
         math.exp(against),
         backing - against,
+        odds,
+        odds * (guess.answer.type == AnswerType.YES),
+        held * math.exp(check.own) * (len(guess.answer.short) > 1),  # of a list, it often writes one part
     ]
+
+
+def _closeness(guess: Guess) -> float:
+    return guess.overlap[0] + guess.nearby[0]
 
 
 def _support(guess: Guess) -> float:

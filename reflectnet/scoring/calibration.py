@@ -8,12 +8,14 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reflectnet.documents.annotation import YesNo
 from reflectnet.scoring.nq import Outcome, sweep
 
 Part = Literal["long", "short", "given"]
 PARTS: tuple[Part, ...] = get_args(Part)
 MIN_ANSWERS = 20
 DEFAULT_PRECISION = 0.8
+_MIN_OF_EACH = 5  # of yes and of no
 _QUANTILES = 50
 READING = 2  # raise it with any change to what a model reads of a document, or to which answer it picks
 
@@ -101,25 +103,33 @@ def fit(logits: Sequence[Outcome], heuristic: Sequence[Outcome]) -> Calibrator:
     return fitted.spread_over(answers)
 
 
-def with_yes_no_apart(calibrator: Calibrator, outcomes: Sequence[Outcome], is_yes_no: Sequence[bool]) -> Calibrator:
+def with_yes_no_apart(calibrator: Calibrator, outcomes: Sequence[Outcome], said: Sequence[YesNo]) -> Calibrator:
     """A yes or no has a stricter threshold of its own, so those that it withholds must not raise the others'."""
-    answers = [(each, kind) for each, kind in zip(outcomes, is_yes_no, strict=True) if each.answered]
-    if len(others := [each for each, kind in answers if not kind]) >= MIN_ANSWERS:
+    answers = [(each, word) for each, word in zip(outcomes, said, strict=True) if each.answered]
+    if len(others := [each for each, word in answers if word == "NONE"]) >= MIN_ANSWERS:
         calibrator = calibrator.spread_over(others)
-    return replace(calibrator, yes_no=shown_precisions([each for each, kind in answers if kind]) or calibrator.yes_no)
+    shown = shown_precisions([(each, word) for each, word in answers if word != "NONE"])
+    return replace(calibrator, yes_no=shown or calibrator.yes_no)
 
 
-def shown_precisions(answers: Sequence[Outcome]) -> tuple[tuple[float, float], ...]:
-    """Each score at which the chance of being right, by Platt scaling of these answers alone, reaches a new height."""
+def shown_precisions(said: Sequence[tuple[Outcome, YesNo]]) -> tuple[tuple[float, float], ...]:
+    """Each score at which the chance of being right, by Platt scaling of these answers alone, reaches a new height.
+
+    Questions whose answer is yes weigh as much in all as the others, so that always saying one word shows no skill.
+    """
     from sklearn.linear_model import LogisticRegression
 
-    if len(answers) < MIN_ANSWERS:
+    answers = [each for each, _ in said]
+    is_yes = np.array([each.right == (word == "YES") for each, word in said], int)
+    counts = np.bincount(is_yes, minlength=2)
+    if len(answers) < MIN_ANSWERS or counts.min() < _MIN_OF_EACH:
         return ()
     scores = np.sort([each.score for each in answers])
     middle = float(np.median(scores))  # one right and one wrong answer there keep a clean record short of certainty
     regression = LogisticRegression().fit(
         [[score] for score in (*(each.score for each in answers), middle, middle)],
         [*(each.right for each in answers), True, False],
+        [*(len(answers) / 2 / counts[is_yes]), 1, 1],
     )
     chances = np.floor(100 * regression.predict_proba(scores[:, None])[:, 1]) / 100
     if regression.coef_[0, 0] <= 0:  # the score tells nothing, so all are as good as their mean

@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from reflectnet.errors import UserError
+from reflectnet.models import migrations
 from reflectnet.models.encoder import StageModel
 from reflectnet.models.model import serialise
 from reflectnet.system.files import write_whole
@@ -45,7 +46,7 @@ def load_checkpoint(path: Path, model: StageModel, optimizer: Any) -> tuple[Prog
     if not path.exists():
         return Progress(), {}
     try:
-        tensors = load_file(path)
+        tensors = migrations.reflection_weights(load_file(path), "model/")
     except SafetensorError as error:
         raise UserError(f"{path}: the checkpoint is damaged. Delete it to train this stage from its start") from error
     progress = msgspec.json.decode(tensors.pop("progress").numpy().tobytes(), type=Progress)

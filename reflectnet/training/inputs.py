@@ -71,6 +71,18 @@ def load_inputs(config: Config, folder: RunFolder) -> Inputs:
     return Inputs(model, train, dev, dev_files, np.flatnonzero(trained).tolist(), np.flatnonzero(held).tolist(), folds)
 
 
+def reflection_folds(config: Config, inputs: Inputs) -> list[tuple[list[int], list[int]]]:
+    """For each fold, the questions to train on, and those to calibrate on: of `data.train`, and new to the reader."""
+    if not (count := config.reflection.folds):
+        return []
+    questions, seen = np.array(inputs.questions), starting_model(config, alone=True).seen
+    pages, keys = (inputs.train.column(name)[questions] for name in ("origin", "key"))
+    is_own = inputs.train.files[questions] < len(_files(config.data.train, "train"))
+    is_new = is_own & ~np.isin(pages, seen) & ~np.isin(keys, seen)
+    folds = [(questions[pages % count != at], questions[is_new & (pages % count == at)]) for at in range(count)]
+    return [(rest.tolist(), own.tolist()) for rest, own in folds if len(rest) and len(own)]
+
+
 def starting_model(config: Config, alone: bool = False) -> Model:
     """What `encoder` names, with new heads where it has none. If `alone`, no ranker or checker is added."""
     torch.manual_seed(config.seed)

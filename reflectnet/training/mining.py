@@ -21,7 +21,7 @@ from reflectnet.system.files import share_out
 from reflectnet.windows.preparation import agree
 from reflectnet.windows.store import TokenStore, map_table
 
-MINING_VERSION = 3  # raise it with any change to excerpts, ranking, windows, decoding or what a guess holds
+MINING_VERSION = 4  # raise it with any change to excerpts, ranking, windows, decoding or what a guess holds
 Work = Callable[[range], Iterable[object]]
 _decode = msgspec.msgpack.Decoder(list[Guess]).decode
 

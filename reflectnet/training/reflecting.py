@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from msgspec.structs import replace
 from torch import Tensor
 
 from reflectnet.config import Config, Speed, StageConfig
@@ -20,6 +19,7 @@ from reflectnet.reading.guess import Guess
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor, reflection_inputs
 from reflectnet.reading.search import candidates
+from reflectnet.reading.shortlist import unchecked
 from reflectnet.scoring.labels import is_right, words
 from reflectnet.scoring.nq import accepted_answer, long_is_right, short_is_right
 from reflectnet.system.hardware import CPU
@@ -31,8 +31,6 @@ _FAST_SHARE = 0.2  # of questions, which are seen a second time as "fast" reads 
 
 
 class ReflectionTask:
-    name = "reflection"
-
     def __init__(
         self,
         predictor: Predictor,
@@ -42,8 +40,10 @@ class ReflectionTask:
         held_out: Sequence[int],
         dev: Mined,
         config: Config,
+        name: str = "reflection",
     ) -> None:
         """Gives the predictor's model this reflection model."""
+        self.name = name
         self.settings: StageConfig = config.reflection
         self.model: StageModel = reflection
         predictor.model.reflection = reflection
@@ -92,7 +92,7 @@ class ReflectionTask:
         model, first = self._predictor.model, [guess for guess in mined if not guess.round]
         views: list[tuple[list[Guess], Speed]] = [(first if random.random() < 0.5 else mined, "balanced")]
         if model.checker and random.random() < _FAST_SHARE:
-            views.append(([replace(guess, check=None) for guess in first if not guess.is_from_checker], "fast"))
+            views.append((unchecked(first), "fast"))
         for guesses, speed in views:
             yield from candidates(model, guesses, Policy(), speed) if guesses else ()
 

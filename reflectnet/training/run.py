@@ -13,7 +13,7 @@ from reflectnet.datasets import history, leaderboard, read_examples
 from reflectnet.datasets.example import Prediction
 from reflectnet.models.model import Model
 from reflectnet.models.reflection import ReflectionModel
-from reflectnet.reading.calibrating import Answers, accuracy_by_type, outcomes, refit
+from reflectnet.reading.calibrating import Answered, Answers, accuracy_by_type, outcomes, refit
 from reflectnet.reading.guess import Guess
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
@@ -24,7 +24,7 @@ from reflectnet.scoring.verdict import SILENCE
 from reflectnet.system import progress
 from reflectnet.system.files import write_json
 from reflectnet.training import checking, loop, processes
-from reflectnet.training.inputs import load_inputs, starting_model
+from reflectnet.training.inputs import load_inputs, reflection_folds, starting_model
 from reflectnet.training.mining import Mined, mine, mining_speed
 from reflectnet.training.ranked import RankedSampler, rank_store
 from reflectnet.training.reflecting import ReflectionTask
@@ -76,11 +76,12 @@ class Run:
         dev = self.read_dev() if has_model else self.stage_one()
         if not has_model:
             train = self._mine_train()
-            parts = train, inputs.questions, inputs.held_out, dev
-            self._train(ReflectionTask(self.predictor, self._new_reflection(), *parts, self.config))
-            self._calibrate(train)
+            out_of_fold = self._answer_out_of_fold(train, dev)
+            self._train_reflection(train, inputs.questions, dev, "reflection")
+            self._calibrate(train, out_of_fold)
             processes.on_main(accelerator, lambda: inputs.model.save(folder.model))
-        self._drop_checkpoint("reflection")
+        for stage in ["reflection", *(f"reflection-fold{at + 1}" for at in range(self.config.reflection.folds))]:
+            self._drop_checkpoint(stage)
 
         progress.note("Scoring dev")
         found = checking.reflect(self.predictor, dev, range(len(inputs.dev)))
@@ -110,7 +111,7 @@ class Run:
         else:
             sampler = WindowSampler(inputs.train, questions, slicer, config.mrc.negatives, config.mrc.hard_negatives)
         mrc = MrcTask(predictor, sampler, inputs.dev, inputs.train.subset(inputs.held_out), config, name)
-        tunes_checker = predictor.model.checker and predictor.model.checker.rank and config.checker.epochs
+        tunes_checker = predictor.model.checker and predictor.model.checker.is_tuned and config.checker.epochs
         return [CheckerTask(predictor, sampler, config, f"{name}-checker"), mrc] if tunes_checker else [mrc]
 
     def _train_readers(self, predictor: Predictor, questions: Sequence[int], saved: Path) -> None:
@@ -120,6 +121,22 @@ class Run:
             processes.on_main(self.accelerator, lambda: predictor.model.save(saved))
         self._drop_checkpoint(saved.name)
         self._drop_checkpoint(f"{saved.name}-checker")
+
+    def _train_reflection(self, train: Mined, questions: Sequence[int], dev: Mined, name: str) -> None:
+        parts = train, questions, self.inputs.held_out, dev
+        self._train(ReflectionTask(self.predictor, self._new_reflection(), *parts, self.config, name))
+
+    def _answer_out_of_fold(self, train: Mined, dev: Mined) -> dict[Speed, list[Answered]]:
+        """At each speed that reads all of these questions as mining did."""
+        folds, model = reflection_folds(self.config, self.inputs), self.predictor.model
+        speeds = [speed for speed in SPEEDS if all(train.holds(at, model, speed) for _, own in folds for at in own)]
+        answers: dict[Speed, list[Answered]] = {speed: [] for speed in SPEEDS}
+        for number, (rest, own) in enumerate(folds, start=1):
+            self._train_reflection(train, rest, dev, f"reflection-fold{number}")
+            for speed in speeds:
+                found = checking.reflect(self.predictor, train, own, speed=speed)
+                answers[speed] += checking.answers(train.store.subset(own), found)
+        return answers
 
     def _new_reflection(self) -> ReflectionModel:
         """With folds, it starts from the encoder as it was before the run, which does not know the mined answers."""
@@ -149,7 +166,7 @@ class Run:
         self._train_readers(predictor, sorted(set(self.inputs.questions) - set(fold)), saved)
         return self._mine(predictor, self.inputs.train.subset(fold), f"Mining fold {number}")
 
-    def _calibrate(self, train: Mined) -> None:
+    def _calibrate(self, train: Mined, out_of_fold: dict[Speed, list[Answered]]) -> None:
         """At each speed. Only the documents that it reads otherwise than mining did are read again."""
         held_out, store, predictor = self.inputs.held_out, train.store, self.predictor
         for speed in SPEEDS:
@@ -160,7 +177,7 @@ class Run:
                 mined = self._mine(predictor, store.subset(again), f"Reading held out, {speed}", speed)
                 found += checking.reflect(predictor, mined, range(len(again)), speed=speed)
             answers = checking.answers(store.subset(same + again), found)
-            predictor.model.calibrations[speed] = refit(Calibration(), answers)
+            predictor.model.calibrations[speed] = refit(Calibration(), [*answers, *out_of_fold[speed]])
         for part in ("long", "short"):
             if not self.predictor.calibration[part].fitted:
                 progress.note(f"{len(held_out)} held-out questions cannot calibrate {part} answers, which stay raw")

@@ -121,6 +121,24 @@ def test_every_likely_type_is_among_the_candidates(model, monkeypatch):
     assert {len(guess.evidence) for guess in shown} == {sum(EVIDENCE.values())}
 
 
+@pytest.mark.parametrize(
+    ("text", "format", "is_in_row"),
+    [
+        ("| Name | Opened | Closed |\n|---|---|---|\n| bridge | 1932 | 1960 |", "markdown", True),
+        ("The bridge is old. Opened 1932. Closed 1960.", "text", False),
+    ],
+)
+def test_an_answer_is_told_whether_its_own_column_or_sentence_is_the_one_asked_for(
+    model, monkeypatch, text, format, is_in_row
+):
+    prefer(model, " 1932", " 1960")
+    shown, model.candidates = judge(monkeypatch, lambda _: 0.0), 99
+    ask(model, parse(text.encode(), format))
+    asked, other = (next(guess for guess in shown if guess.texts == [year]) for year in ("1932", "1960"))
+    assert asked.overlap == other.overlap and asked.is_in_row == is_in_row
+    assert asked.nearby[0] > 0 and (asked.nearby[1], other.nearby) == (1, (0, 0))
+
+
 @pytest.mark.parametrize(("speed", "every_window"), [("fast", True), ("balanced", True), ("balanced", False)])
 def test_neither_top_k_nor_the_order_of_documents_changes_the_first_answer(
     encoder, ranker, checker, speed, every_window
@@ -176,7 +194,7 @@ def test_the_checkers_reply_is_a_candidate_only_as_the_text_has_it(
     page = parse("Built in 1932, by Ann Lee and Tom.\n\nFerries stop.")
     page = replace(page, passages=[passage._replace(context="Works") for passage in page.passages])
     [query] = model.tokenizer.queries([(QUESTION, [page])])
-    guesses = Predictor(model, CPU).guess([Excerpt(query.question, query.documents[0])], 1, max_words, lambda *_: True)
+    guesses = Predictor(model, CPU).guess([Excerpt(query.question, query.documents[0])], 1, max_words, [-math.inf])
     located = [guess for *_, guess in guesses if guess.is_from_checker]
     assert [page.answer_texts(guess.answer) for guess in located] == ([expected] if expected else [])
     assert all(guess.check.guess == -0.5 and math.isfinite(guess.score) for guess in located)

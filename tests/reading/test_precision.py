@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import cycle
 
 import pytest
 from scipy.special import expit, logit
@@ -78,6 +79,7 @@ def test_a_yes_or_no_is_trusted_from_where_those_like_it_are_right_that_often():
         rng = random.Random(0)
         scores = [rng.gauss(0, 2) for _ in range(count)]
         answers = [Outcome(True, True, rng.random() < chance(score), score) for score in scores]
+        answers = list(zip(answers, cycle(["YES", "NO"])))
         return Calibrator(True, yes_no=shown_precisions(answers)).yes_no_threshold(0.8)
 
     assert threshold(3000, lambda score: expit(score - 1)) == pytest.approx(expit(1 + math.log(4)), abs=0.02)
@@ -85,11 +87,19 @@ def test_a_yes_or_no_is_trusted_from_where_those_like_it_are_right_that_often():
     assert threshold(19, lambda _: 1) == math.inf and threshold(20, lambda _: 1) < 0.5
 
 
+@pytest.mark.parametrize("word", ["YES", "NO"])
+@pytest.mark.parametrize(("count", "others"), [(20, 0), (20, 2), (60, 6), (500, 40)])
+def test_labels_that_are_nearly_all_one_word_do_not_vouch_for_a_reader_that_always_says_it(word, count, others):
+    rng = random.Random(0)
+    said = [(Outcome(True, True, at >= others, rng.gauss(0, 1)), word) for at in range(count)]
+    assert Calibrator(True, yes_no=shown_precisions(said)).yes_no_threshold(0.8) == math.inf
+
+
 def test_withheld_answers_of_yes_or_no_do_not_raise_the_threshold_of_the_others():
     spans = [Outcome(True, True, True, at / 25) for at in range(-25, 75)]
     doubtful = [Outcome(True, True, at % 2 == 0, 0.5) for at in range(100)]
     pooled = Calibrator(True).spread_over(spans + doubtful)
-    apart = with_yes_no_apart(pooled, spans + doubtful, [False] * 100 + [True] * 100)
+    apart = with_yes_no_apart(pooled, spans + doubtful, ["NONE"] * 100 + ["YES"] * 100)
     assert (
         apart.threshold_for(0.8) == Calibrator(True).spread_over(spans).threshold_for(0.8) < pooled.threshold_for(0.8)
     )

@@ -12,7 +12,11 @@ RIVALS, RANKER = EVIDENCE["rivals"], EVIDENCE["ranker"]
 
 
 def guess(text, score, **fields):
-    return Guess(Annotation(Span(0, 9), (Span(1, 2),)), 0, [text], score, 0.0, b"", [], **fields)
+    parts = text.split(" ; ")
+    answer = Annotation(Span(0, 9), tuple(Span(at, at + 1) for at in range(len(parts))))
+    return Guess(
+        Annotation(Span(0, 9), yes_no="YES") if text == "yes" else answer, 0, parts, score, 0.0, b"", [], **fields
+    )
 
 
 def test_an_answer_that_stands_in_several_places_takes_one_place_on_the_list():
@@ -49,13 +53,22 @@ def test_a_close_rival_counts_against_an_answer_and_a_copy_of_it_does_not():
     assert (share, agreement) == pytest.approx((1 / (2 + math.exp(-1)), 2 / (2 + math.exp(-1))))
 
 
+def test_an_answer_is_told_how_likely_a_list_is_of_which_it_is_only_a_part():
+    listed = guess("Ann Lee ; Tom", 4, type_likelihood=math.log(0.7))
+    told = [evidence(guess(text, 6), [listed])[RIVALS - 1] for text in ("Ann Lee", "Eva", "Ann Lee, Tom")]
+    assert told == pytest.approx([0.7, 0, 0])
+
+
 @pytest.mark.parametrize(
     ("fields", "places"),
     [
         ({"relevance": (3.0, 4.0)}, range(RIVALS, RIVALS + RANKER)),
-        ({"check": Check(-1, -2, -0.5, "Tom")}, range(RIVALS + RANKER, sum(EVIDENCE.values()))),
+        ({"check": Check(-1, -2, -0.5, "Tom", 2)}, range(RIVALS + RANKER, sum(EVIDENCE.values()))),
     ],
 )
 def test_what_a_source_says_fills_just_its_own_places_so_that_an_ablation_can_leave_it_out(fields, places):
-    without, given = (evidence(guess("Tom", 6, **each), [guess("Eva", 4)]) for each in ({}, fields))
-    assert [at for at, (a, b) in enumerate(zip(without, given, strict=True)) if a != b] == list(places)
+    changed = set()
+    for text in ("Tom ; Ann", "yes"):
+        without, given = (evidence(guess(text, 6, **each), [guess("Eva", 4)]) for each in ({}, fields))
+        changed |= {at for at, (a, b) in enumerate(zip(without, given, strict=True)) if a != b}
+    assert changed == set(places)

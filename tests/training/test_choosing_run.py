@@ -5,14 +5,19 @@ import shutil
 from unittest.mock import Mock
 
 import pytest
-from safetensors.torch import load_file
+import torch
+from safetensors.torch import load_file, save_file
+from torch.nn.functional import gelu
 
 from reflectnet import Reader, UserError
 from reflectnet.cli.ablate import ADDITIONS
+from reflectnet.config import SPEEDS
 from reflectnet.datasets import history, leaderboard
 from reflectnet.models.model import Model
+from reflectnet.training import checking, loop
+from reflectnet.training.reflecting import ReflectionTask
 from reflectnet.training.tasks import MrcTask
-from tests.builders import SAMPLE_DEV, read_lines, tiny_settings, write_lines
+from tests.builders import SAMPLE_DEV, SAMPLE_TRAIN, read_lines, tiny_settings, write_lines
 from tests.conftest import call
 
 TEXT = "The ferry stopped in winter.\n\nThe bridge was opened in 1932."
@@ -59,6 +64,97 @@ def test_stored_in_format_2_its_checker_still_reads_every_window(run, tmp_path):
     (old / "reflectnet.json").write_text(json.dumps(manifest))
     assert Model.from_pretrained(old).mrc_fingerprint() == Model.from_pretrained(run / "model").mrc_fingerprint()
     assert Model.from_pretrained(old).checker.every_window
+
+
+def as_in_format_3(tensors):
+    """Without the columns of the evidence that it did not have."""
+    kept = [at for at in range(-79, 0) if not (-26 <= at < -19 or at >= -3)]
+    return {
+        name: torch.cat([each[..., :-79], each[..., kept]], -1)
+        if each.ndim and each.shape[-1] % 32 == 79 % 32
+        else each
+        for name, each in tensors.items()
+    }
+
+
+def test_stored_in_format_3_its_scorer_gives_the_logits_that_it_gave(run, tmp_path):
+    old = shutil.copytree(run / "model", tmp_path / "old")
+    stored = as_in_format_3(load_file(old / "reflection.safetensors"))
+    save_file(stored, old / "reflection.safetensors")
+    reflection, features = Model.from_pretrained(old).reflection, torch.randn(5, 79)
+    reflection.without.add("encoder")
+    known = (as_in_format_3({"": features})[""] - stored["feature_mean"]) / stored["feature_scale"]
+    hidden = gelu(known @ stored["scorer.0.weight"][:, -69:].T + stored["scorer.0.bias"])
+    logits = hidden @ stored["scorer.2.weight"].T + stored["scorer.2.bias"]
+    torch.testing.assert_close(reflection(None, None, features), logits)
+
+
+@pytest.fixture(scope="module")
+def new_questions(tmp_path_factory):
+    folder, labels = tmp_path_factory.mktemp("new"), []
+    for number in range(12):
+        (folder / f"{number}.md").write_text(f"Lake {number} froze in 19{number:02}.")
+        labels += [
+            {"question": each, "file": f"{number}.md", "answers": [f"19{number:02}"]} for each in ("when", "year")
+        ]
+    return write_lines(folder / "labels.jsonl", labels)
+
+
+def scorer_settings(run, ranker, output, **changes):
+    changes |= {"ranker": ranker, "reflection__candidates": 2, "mrc__epochs": 0, "adapters__rank": 2}
+    return tiny_settings(run / "mrc", output, data__dev=run.parent / "dev.jsonl", runtime__dev_questions=0, **changes)
+
+
+def test_a_run_that_format_3_left_in_the_middle_of_reflection_goes_on(
+    run, ranker, new_questions, command, tmp_path, monkeypatch
+):
+    settings = scorer_settings(run, ranker, tmp_path / "run", data__train=new_questions, runtime__checkpoint_seconds=0)
+    step = loop._step
+
+    def after_one_step(*arguments):
+        if arguments[-1] > 1:
+            raise UserError("stopped")
+        return step(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("reflectnet.training.loop._step", after_one_step)
+        assert command("train", *settings, fails=True).error == "stopped"
+    checkpoint = tmp_path / "run/reflection-checkpoint.safetensors"
+    stored = as_in_format_3(load_file(checkpoint))
+    assert len(stored["model/feature_mean"]) == 69
+    save_file(stored, checkpoint)
+    command("train", *settings)
+    assert Model.from_pretrained(tmp_path / "run/model").reflection.scorer[0].weight[:, -26:-19].any()
+
+
+def test_with_folds_each_new_question_is_calibrated_on_once_by_a_scorer_that_did_not_train_on_it(
+    run, ranker, new_questions, command, tmp_path, monkeypatch
+):
+    trained, answered, calibrated, reflect = [], [], [], checking.reflect
+
+    def task(predictor, reflection, train, questions, *rest):
+        trained[:] = questions
+        return ReflectionTask(predictor, reflection, train, questions, *rest)
+
+    def reflecting(predictor, mined, questions, speed=None):
+        if speed == "balanced":
+            assert set(questions).isdisjoint(trained)
+            answered.extend(questions)
+        return reflect(predictor, mined, questions, speed=speed)
+
+    monkeypatch.setattr("reflectnet.training.run.ReflectionTask", task)
+    monkeypatch.setattr("reflectnet.training.run.refit", lambda old, answers: calibrated.append(answers) or old)
+    monkeypatch.setattr(checking, "reflect", reflecting)
+    known = write_lines(tmp_path / "known.jsonl", read_lines(SAMPLE_TRAIN)[:24])  # the reader trained on some
+    changes = {"data__train": f"[{new_questions},{known}]", "data__holdout": 0, "reflection__folds": 3}
+    command("train", *scorer_settings(run, ranker, tmp_path / "run", **changes))
+    assert 24 <= len(answered) == len(set(answered)) < len(trained) == 48
+    assert len(calibrated[SPEEDS.index("balanced")]) == len(answered) and not list(tmp_path.glob("run/*checkpoint*"))
+
+
+def test_folds_of_reflection_are_refused_where_the_reader_trains_on_the_same_questions(command, encoder, tmp_path):
+    error = command("train", *tiny_settings(encoder, tmp_path / "run", reflection__folds=2), fails=True).error
+    assert "reflection.folds needs mrc.epochs=0" in error
 
 
 def test_a_checker_of_rank_0_is_not_tuned_and_is_saved_by_name_alone(command, encoder, ranker, checker, tmp_path):

@@ -86,8 +86,8 @@ def _recalibrated(step: Step, recall: Recall, answers: Answers, folds: Integers)
 
     def without(fold: int | None) -> Recall:
         kept = [at for at, own in enumerate(folds) if own != fold]
-        others, is_yes_no = [given[at] for at in kept], [answers[at].is_yes_no for at in kept]
-        new = with_yes_no_apart(moved(old.given, others, len(answers) >= _SLOPE_LABELS), others, is_yes_no)
+        others, said = [given[at] for at in kept], [answers[at].said for at in kept]
+        new = with_yes_no_apart(moved(old.given, others, len(answers) >= _SLOPE_LABELS), others, said)
         return recall.variant(calibration=replace(old, given=new))
 
     variants = list(map(without, range(FOLDS)))
