@@ -124,7 +124,8 @@ def test_a_run_that_format_3_left_in_the_middle_of_reflection_goes_on(
     assert len(stored["model/feature_mean"]) == 69
     save_file(stored, checkpoint)
     command("train", *settings)
-    assert Model.from_pretrained(tmp_path / "run/model").reflection.scorer[0].weight[:, -26:-19].any()
+    scale = Model.from_pretrained(tmp_path / "run/model").reflection.feature_scale
+    assert scale[:53].equal(stored["model/feature_scale"][:53]) and (scale[53:60] == 1).all()
 
 
 def test_with_folds_each_new_question_is_calibrated_on_once_by_a_scorer_that_did_not_train_on_it(
