@@ -16,6 +16,7 @@ from reflectnet.training.run_folder import RunFolder
 
 ROOT = Path(__file__).parent.parent
 START = "ee55d27:reflectnet/default_model"  # a reader that has trained on NQ-mini and SQuAD 2.0
+_GENTLY = ["mrc.learning_rate=2e-4", "mrc.head_learning_rate=5e-4"]  # the last pass is short, and must undo nothing
 
 
 def main(data: Path, output: Path = Path("runs/default")) -> None:
@@ -32,9 +33,9 @@ def main(data: Path, output: Path = Path("runs/default")) -> None:
 
     dev = f"data.dev={ROOT}/data/sample-dev.jsonl"  # the real dev sets are only ever reported on
     reader = start
-    for name in ("first", "second"):
+    for name in default_sample.PASSES:
         settings = [f"encoder={reader}", f"data.train={made}/*/{name}-*.json", dev, f"output={output}/{name}"]
-        config = load_config(ROOT / "configs/default-reader.yaml", settings)
+        config = load_config(ROOT / "configs/default-reader.yaml", settings + (_GENTLY if name == "third" else []))
         folder = RunFolder(config)
         with folder.claim():
             Run(config, folder, processes.start(config.runtime, folder.path)).train_readers()

@@ -13,7 +13,7 @@ import msgspec
 import typer
 
 from recipes import labels, public, unanswerable
-from recipes.generated import lists, made_up_tables, prose, real_tables, several_cells
+from recipes.generated import lists, literals, made_up_tables, prose, real_tables, several_cells
 from recipes.labels import Labelled, spelling
 
 SETS = ("nq", "nq-gathered", "boolq", "students", "wikitables", "reports")
@@ -56,6 +56,7 @@ def main(data: Path, output: Path, seed: int = 0) -> None:
         "generated-lists": islice(lists.questions(rng), 1200),
         "generated-wikitables-cells": islice(several_cells.on_articles(sets["wikitables"], rng), 600),
         "generated-reports-cells": islice(several_cells.on_reports(sets["reports"], rng), 500),
+        "generated-literals": islice(literals.questions(rng), 450),
     }
     for name, questions in generated.items():
         save(extra / f"{name}.jsonl", labels.numbered(name, questions))

@@ -15,33 +15,37 @@ from recipes.default_data import decode_lines
 
 Record = dict[str, Any]
 
-# How many questions of each file go to the reader's first pass, to its second, and to the scorer.
+PASSES = "first", "second", "third"
+# How many questions of each file go to each of the reader's passes, and to the scorer.
 REAL = {
-    "nq": (280, 280, 70), "nq-gathered": (550, 1000, 110), "boolq": (330, 220, 210), "students": (400, 350, 180),
-    "wikitables": (850, 650, 200), "reports": (880, 650, 200), "none": (260, 330, 130),
+    "nq": (280, 280, 40, 70), "nq-gathered": (550, 1000, 120, 110), "boolq": (330, 220, 50, 210),
+    "students": (400, 350, 50, 180), "wikitables": (850, 650, 170, 200), "reports": (880, 650, 170, 200),
+    "none": (260, 330, 60, 130),
 }  # fmt: skip
 EXTRA = {
-    "generated-prose": (1300, 450, 200), "generated-wikitables": (200, 120, 0), "generated-reports": (120, 120, 0),
-    "generated-tables": (200, 220, 30), "nq-mini": (500, 900, 0), "generated-lists": (0, 750, 70),
-    "generated-wikitables-cells": (0, 350, 30), "generated-reports-cells": (0, 250, 20),
+    "generated-prose": (1300, 450, 100, 200), "generated-wikitables": (200, 120, 0, 0),
+    "generated-reports": (120, 120, 0, 0), "generated-tables": (200, 220, 80, 30), "nq-mini": (500, 900, 170, 0),
+    "generated-lists": (0, 750, 130, 70), "generated-wikitables-cells": (0, 350, 60, 30),
+    "generated-reports-cells": (0, 250, 40, 20), "generated-literals": (0, 0, 300, 20),
 }  # fmt: skip
+PARAGRAPHS = {"second": {"squad2": 900, "tydi": 800}, "third": {"squad2": 170, "tydi": 100}}
 _SCORERS_PAGES = 0.23
 _NEAR_MISSES = 150  # SQuAD's questions that only look answerable, and as many that are: whole files have too few
-_SQUAD, _TYDI = 900, 800  # for the second pass
 
 
 def main(made: Path) -> None:
-    """Writes `first-*.json`, `second-*.json` and `scorer-*.json` into that folder's `real/` and `extra/`."""
+    """Writes `first-*.json` and so on, and `scorer-*.json` into that folder's `real/` and `extra/`."""
     rng, extra = Random(0), made / "extra"
     for folder, counts in (("real", REAL), ("extra", EXTRA)):
-        for name, (first, second, for_scorer) in counts.items():
+        for name, (first, second, third, for_scorer) in counts.items():
             records = decode_lines((made / folder / f"{name}.jsonl").read_bytes())
             (rng if first else Random(name)).shuffle(records)
             readers = [record for record in records if not _is_scorers(record)]
             # The second pass takes every answer of several parts, which are scarce, and then what the first left.
             again = sorted(readers[first:] + readers[:first], key=lambda record: not _is_real_several(record))
             scorers = _even(list(filter(_is_scorers, records)), for_scorer)
-            for user, own in {"first": readers[:first], "second": again[:second], "scorer": scorers}.items():
+            passes = readers[:first], again[:second], (again * 2)[second : second + third]
+            for user, own in zip([*PASSES, "scorer"], [*passes, scorers], strict=True):
                 _write(made / folder / f"{user}-{name}.json", own)
 
     squad = _questions(extra / "squad2.json")
@@ -49,8 +53,10 @@ def main(made: Path) -> None:
     chosen = [record for half in halves for record in rng.sample(half, _NEAR_MISSES)]
     _write(extra / "scorer-squad2.json", chosen)
     taken = {record["context"] for record in chosen}
-    _write(extra / "second-squad2.json", rng.sample([each for each in squad if each["context"] not in taken], _SQUAD))
-    _write(extra / "second-tydi.json", rng.sample(_questions(extra / "tydi.json"), _TYDI))
+    free = {"squad2": [each for each in squad if each["context"] not in taken], "tydi": _questions(extra / "tydi.json")}
+    for user, sizes in PARAGRAPHS.items():
+        for name, size in sizes.items():
+            _write(extra / f"{user}-{name}.json", rng.sample(free[name], size))
 
 
 def _write(path: Path, records: list[Record]) -> None:
