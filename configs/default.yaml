@@ -10,7 +10,7 @@ reflection:
   candidates: 8
   without: [encoder]
   folds: 5
-  epochs: 5
+  epochs: 10
   batch_size: 64
   head_learning_rate: 3.0e-3
   hidden_size: 32

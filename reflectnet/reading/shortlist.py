@@ -84,6 +84,7 @@ def _checker_evidence(guess: Guess, same: Sequence[Guess], unlike: Sequence[Gues
         return [0.0] * EVIDENCE["checker"]
     backing, against = (max([_FLOOR, *(o.check.guess for o in group if o.check)]) for group in (same, unlike))
     written, odds = Counter(words(check.own_text)), min(max(check.over_opposite, -_SURE_ODDS), _SURE_ODDS)
+    odds *= min(math.exp(check.guess) * (1 + math.exp(-odds)), 1)  # they mean nothing if it would say neither
     held = (written & _words(guess)).total() / max(written.total(), 1)
     return [
         1.0,

@@ -53,6 +53,13 @@ def test_a_close_rival_counts_against_an_answer_and_a_copy_of_it_does_not():
     assert (share, agreement) == pytest.approx((1 / (2 + math.exp(-1)), 2 / (2 + math.exp(-1))))
 
 
+def test_the_odds_of_yes_against_no_count_only_as_far_as_the_checker_would_say_either():
+    def odds(yes, no):
+        return evidence(guess("yes", 6, check=Check(math.log(yes), -9, 0, "Tom", math.log(yes / no))), [])[-3]
+
+    assert (odds(0.8, 0.2), odds(8e-6, 2e-6)) == pytest.approx((math.log(4), 0), abs=1e-4)
+
+
 def test_an_answer_is_told_how_likely_a_list_is_of_which_it_is_only_a_part():
     listed = guess("Ann Lee ; Tom", 4, type_likelihood=math.log(0.7))
     told = [evidence(guess(text, 6), [listed])[RIVALS - 1] for text in ("Ann Lee", "Eva", "Ann Lee, Tom")]
