@@ -45,7 +45,7 @@ def test_predict_uses_it_when_no_model_is_named(reader, command, tmp_path):
     [when] = leaderboard.read(tmp_path / "p.json")
     words = json.loads(SAMPLE_DEV.read_text().splitlines()[0])["document_text"].split(" ")
     assert [words[span.start : span.end] for span in when.answer.short] == [["1926"]]
-    assert when.short_score == pytest.approx(0.950, abs=1e-3)  # as when it was stored
+    assert when.short_score == pytest.approx(0.908, abs=1e-3)  # as when it was stored
 
 
 def test_it_answers_what_the_document_covers_and_by_default_nothing_else(reader):
@@ -76,6 +76,22 @@ def test_it_tells_yes_from_no(reader, text, right):
     assert reader.ask("are dogs allowed in the park", f"Dogs {text} in the park.", always_answer=True).type == right
 
 
-def test_it_gives_every_part_of_a_list(reader):
-    answer = reader.ask("who wrote the report", "The report was written by Mia Holt, Jon Berg and Sara Quinn in 2011.")
-    assert all(name in answer.text for name in ("Mia Holt", "Jon Berg", "Sara Quinn"))
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("Mia Holt, Jon Berg and Sara Quinn", ["Mia Holt", "Jon Berg", "Sara Quinn"]),
+        (
+            "Mia Holt, who made the case, with Jon Berg, who cut the wheels, and Sara Quinn",
+            ["Mia Holt", "Jon Berg", "Sara Quinn"],
+        ),
+        ("Mia Holt, who had studied with Jon Berg and Sara Quinn,", ["Mia Holt"]),
+    ],
+)
+def test_it_gives_every_part_of_a_list_and_no_name_from_an_aside(reader, names, expected):
+    answer = reader.ask("who repaired the clock", f"The clock was repaired by {names} in 2011.")
+    assert [name for name in ("Mia Holt", "Jon Berg", "Sara Quinn") if name in answer.text] == expected
+
+
+def test_an_address_is_given_whole_and_without_the_words_after_it(reader):
+    link = "https://forms.example.net/a/b?id=7&x=1"
+    assert reader.ask("where do I sign up", f"Sign up at {link} before the end of May.").text == link

@@ -69,10 +69,15 @@ def accuracy_by_type(answers: Answers) -> dict[str, Accuracy]:
 def refit(old: Calibration, answers: Answers) -> Calibration:
     """A part that cannot be fitted stays as it was. A guarantee is on the logit, so it outlives a refit."""
     logits, heuristic, calibrators = outcomes(answers, "reflection"), outcomes(answers, "heuristic"), []
+    said = [each.said for each in answers]
     for part in PARTS:
         new = calibration.fit(logits[part], heuristic[part])
+        if part == "given":
+            # Its threshold is for quotes. A yes or no is less often right at the same logit, and would raise it.
+            quotes = [each for each, word in zip(logits[part], said, strict=True) if word == "NONE"]
+            new = own if (own := calibration.fit(quotes, heuristic[part])).fitted else new
         if new.fitted and part != "long":
-            new = calibration.with_yes_no_apart(new, logits[part], [each.said for each in answers])
+            new = calibration.with_yes_no_apart(new, logits[part], said)
         guarantee = old[part].guarantee if old.reading == READING else None
         calibrators.append(replace(new if new.fitted else old[part], guarantee=guarantee))
     return Calibration(READING, *calibrators)

@@ -117,6 +117,8 @@ def test_a_reader_that_only_guesses_yes_is_never_trusted_with_it(skill, gives):
         answers.append(Answered((answer if right else Annotation(),), None, [guess]))
     given = refit(Calibration(), answers).given
     assert given.threshold_for(0.8) < 0.8 and (given.yes_no_threshold(0.8) < 1) == gives
+    quotes = refit(Calibration(), [each for each in answers if each.said == "NONE"]).given
+    assert (given.slope, given.intercept, given.spread) == (quotes.slope, quotes.intercept, quotes.spread)
 
 
 @pytest.mark.parametrize(
