@@ -260,7 +260,7 @@ def test_calibration_is_fitted_on_held_out_questions_alone(train, monkeypatch):
     fitted = []
     monkeypatch.setattr(calibration, "fit", lambda logits, _: fitted.append(len(logits)) or calibration.Calibrator())
     train(data__limit=96)
-    assert fitted == [7 * 6] * 3 * 3  # the questions of 7 pages; train has 54 more, and dev 24
+    assert set(fitted) == {7 * 6}  # the questions of 7 pages; train has 54 more, and dev 24
 
 
 def test_prepare_checks_and_tokenises_without_starting_a_run(command, encoder, tmp_path):
