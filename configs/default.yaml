@@ -10,6 +10,7 @@ reflection:
   candidates: 8
   without: [encoder]
   folds: 5
+  exact_spans: true
   epochs: 10
   batch_size: 64
   head_learning_rate: 3.0e-3

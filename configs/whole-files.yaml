@@ -8,5 +8,12 @@ adapters: {rank: 16}
 mrc: {epochs: 3, learning_rate: 4.0e-4, head_learning_rate: 2.0e-3, negatives: 0.3, folds: 2, keep_best: 0}
 checker: {name: google/flan-t5-base, epochs: 1, learning_rate: 1.0e-3}
 reflection:
-  {candidates: 4, epochs: 1, batch_size: 64, learning_rate: 3.0e-4, head_learning_rate: 1.0e-3, hidden_size: 96, keep_best: 0}
+  candidates: 4
+  exact_spans: true
+  epochs: 1
+  batch_size: 64
+  learning_rate: 3.0e-4
+  head_learning_rate: 1.0e-3
+  hidden_size: 96
+  keep_best: 0
 runtime: {micro_batch: 32, read_batch: 64, dev_questions: 0}

@@ -121,6 +121,8 @@ class ReflectionConfig(StageConfig, frozen=True):
     folds: Count = 0
     """With 2 or more, probabilities and thresholds are also fitted on the training questions: each fold of them is
     scored by a further reflection model that trained on the others. It needs `mrc.epochs=0`."""
+    exact_spans: bool = False
+    """A chosen answer that is a list is cut into its parts, and NQ's short score allows for doubt about its edges."""
 
     def __post_init__(self) -> None:
         if self.folds == 1:

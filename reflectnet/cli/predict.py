@@ -6,6 +6,8 @@ from itertools import product, tee
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from msgspec.structs import replace
+
 from reflectnet.config import Dtype, Speed
 from reflectnet.datasets import kaggle, leaderboard, note_left_out, read_examples, replies, texts
 from reflectnet.datasets.example import DataSet, Example, Prediction
@@ -77,7 +79,8 @@ def predict(
         (kaggle if is_kaggle else leaderboard).write(output, answer_all(partial(_spans, withhold=withhold)))
     else:
         withhold = guaranteed or bool(precision) or format == "squad"  # every DROP question has an answer
-        texts.write(output, dict(answer_all(partial(_texts, withhold=withhold))), as_lists=format == "drop")
+        as_lists = format == "drop"
+        texts.write(output, dict(answer_all(partial(_texts, withhold=withhold, as_lists=as_lists))), as_lists)
 
 
 def _check(examples: Iterator[Example], output: Path, format: DataSet | None) -> tuple[int, DataSet]:
@@ -126,9 +129,12 @@ def _spans(example: Example, verdict: Verdict, withhold: bool) -> Prediction:
     return (verdict.withheld() if withhold else verdict).prediction(example)
 
 
-def _texts(example: Example, verdict: Verdict, withhold: bool) -> tuple[str, list[str]]:
-    is_silent = withhold and not verdict.confidence.suffices
-    return example.id, [] if is_silent else _documents(example)[verdict.document].answer_texts(verdict.answer)
+def _texts(example: Example, verdict: Verdict, withhold: bool, as_lists: bool) -> tuple[str, list[str]]:
+    if withhold and not verdict.confidence.suffices:
+        return example.id, []
+    document, answer = _documents(example)[verdict.document], verdict.answer
+    whole = replace(answer, short=tuple(document.joined(answer.short)))
+    return example.id, document.answer_texts(answer if as_lists else whole)
 
 
 def _reply(example: Example, verdict: Verdict) -> Reply:

@@ -12,6 +12,7 @@ from reflectnet.documents.annotation import Annotation, Span
 
 Integers = NDArray[np.integer]
 PassageKind = Literal["paragraph", "table", "list", "heading"]
+JOINTS = frozenset({",", ";", "and", "or"})  # what stands between the parts of a list in running text
 
 
 class Place(NamedTuple):
@@ -79,6 +80,18 @@ class Document:
                 pieces.append(cue if with_cues else ";" * (number > span.start))
             pieces.append(f" {word}" if word and number not in unspaced else word)
         return "".join(pieces).strip()
+
+    def joined(self, spans: Sequence[Span]) -> list[Span]:
+        """Neighbours with only joints between them become one, so that "cash or card" keeps its "or"."""
+        runs = list(spans[:1])
+        for span in spans[1:]:
+            start, end = runs[-1][:2]
+            between = set(self.words[end : span.start]) - {""}
+            if between and between <= JOINTS and self.holder(end - 1) == self.holder(span.start):
+                runs[-1] = Span(start, span.end)
+            else:
+                runs.append(span)
+        return runs
 
     def answer_texts(self, answer: Annotation) -> list[str]:
         """The short answers, or else yes or no, or else the long answer."""

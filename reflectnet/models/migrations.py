@@ -30,6 +30,8 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
                 calibration["short"]["fitted"] = calibration["given"]["fitted"] = False
     if version <= 2 and stored["checker"]:
         stored["checker"]["every_window"] = True
+    if version <= 3:
+        stored["exact_spans"] = False
     return stored | {"format_version": FORMAT_VERSION}
 
 

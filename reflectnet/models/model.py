@@ -59,6 +59,7 @@ class _Manifest(Struct):
     calibrations: dict[Speed, Calibration]
     speed: Speed
     candidates: int
+    exact_spans: bool
     ranker: Source | None
     checker: _Checker | None
 
@@ -79,6 +80,7 @@ class Model:
     """A question-answering checkpoint as it was published: it has a span head, and nothing else of ours."""
     candidates: int = 1
     """How many answers to a question reflection chooses among."""
+    exact_spans: bool = False
     ranker: Ranker | None = None
     checker: Checker | None = None
 
@@ -130,7 +132,7 @@ class Model:
             pretrained = load_pretrained(source, dropout, weights=bool(manifest.adapters.rank))
             model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters, manifest.markers)
             model.mrc.restore(migrations.mrc_weights(load_file(folder / "mrc.safetensors"), model.mrc.tuned()))
-            model.candidates = manifest.candidates
+            model.candidates, model.exact_spans = manifest.candidates, manifest.exact_spans
             if manifest.ranker:
                 model.ranker = Ranker(_own_copy(folder / "ranker", manifest.ranker))
             if checker := manifest.checker:
@@ -193,9 +195,9 @@ class Model:
                 digest.update(tensor.detach().cpu().contiguous().numpy().data)
         return digest.hexdigest()
 
-    def _companions(self) -> tuple[int, Source | None, _Checker | None]:
+    def _companions(self) -> tuple[int, bool, Source | None, _Checker | None]:
         checker = _Checker(own.source, own.rank, own.every_window) if (own := self.checker) else None
-        return self.candidates, self.ranker.source if self.ranker else None, checker
+        return self.candidates, self.exact_spans, self.ranker.source if self.ranker else None, checker
 
 
 def store_calibrations(folder: Path, calibrations: dict[Speed, Calibration]) -> None:

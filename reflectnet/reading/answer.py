@@ -59,6 +59,8 @@ class Answer:
     """Whether `document` was drawn from another format, so that the user has no copy of it."""
     rendered: tuple[str, ...] = field(default=(), repr=False)
     """Each span's text without markup."""
+    phrases: tuple[str, ...] = field(default=(), repr=False)
+    """The same, but spans with only a comma, "and" or "or" between them are one, as they are written."""
     threshold: float | None = None
     """Of an abstention: the confidence that its best guess needed. None if no confidence would have done."""
 
@@ -67,8 +69,8 @@ class Answer:
 
     @property
     def text(self) -> str:
-        """The spans without markup and with commas between them, or "yes" or "no". Empty for no answer."""
-        texts = self.rendered or [span.text for span in self.spans]
+        """The spans without markup, or "yes" or "no". Commas join those that lie apart. Empty for no answer."""
+        texts = self.phrases or [span.text for span in self.spans]
         return self.type if self.type in ("yes", "no") else ", ".join(texts)
 
     @property

@@ -3,12 +3,16 @@
 import math
 from typing import Literal, NamedTuple
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reflectnet.documents.annotation import Annotation
 from reflectnet.windows.tokens import UNRANKED
 
 Score = Literal["reflection", "heuristic"]
+FLOOR = -12.0  # lower log-probabilities all mean the same
+_CHECKER_ON_EDGES = 0.1  # the weight of its log-probability. Chosen on NQ-mini train
 
 
 class Check(NamedTuple):
@@ -20,6 +24,15 @@ class Check(NamedTuple):
     own_text: str
     over_opposite: float = 0.0
     """For a yes or a no, its log-odds against the other."""
+
+
+class Exact(NamedTuple):
+    """A guess as it is given once it is chosen."""
+
+    answer: Annotation
+    texts: list[str]
+    likelihood: float
+    """The MRC model's log-probability of just this type and these edges, if the guess is right."""
 
 
 class Guess(Struct, array_like=True):
@@ -58,10 +71,14 @@ class Guess(Struct, array_like=True):
     """Once it is on a shortlist of several: what its rivals, the ranker and the checker say."""
     logits: tuple[float, float] | None = None
     """Reflection's, for the long and the short answer, once it has run."""
+    exact: Exact | None = None
 
     @property
     def length(self) -> int:
         return len(self.window) // 12
+
+    def exactly(self) -> "Guess":
+        return replace(self, answer=self.exact.answer, texts=self.exact.texts) if self.exact else self
 
     def scores(self, score: Score) -> tuple[float, float, float]:
         """Of the long answer, the short answer, and the answer as `ask` gives it: the short one if there is one."""
@@ -69,6 +86,13 @@ class Guess(Struct, array_like=True):
             return self.score, self.score, self.score
         long, short = self.logits
         if self.answer.has_short:
-            return long, short, short
+            return long, self._to_the_word(short), short
         # Among rivals, the right passage is not enough: the second logit says whether no short answer is wanted.
         return long, -math.inf, short if self.evidence else long
+
+    def _to_the_word(self, logit: float) -> float:
+        """From the logit of being right to that of being exactly right, as NQ's short answer must be."""
+        if not self.exact:
+            return logit
+        likelihood = self.exact.likelihood + (_CHECKER_ON_EDGES * max(self.check.guess, FLOOR) if self.check else 0)
+        return likelihood - float(np.logaddexp(-logit, math.log(max(-math.expm1(likelihood), 1e-9))))

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, islice
 from typing import cast
 
@@ -19,20 +20,19 @@ from reflectnet.models.features import head_features
 from reflectnet.models.model import Model
 from reflectnet.models.mrc import MrcOutput
 from reflectnet.models.reflection import mark_answer
-from reflectnet.reading.guess import Check, Guess
+from reflectnet.reading.exact import Heads, Spans, says_nothing
+from reflectnet.reading.guess import Check, Exact, Guess
 from reflectnet.retrieval.bm25 import terms
 from reflectnet.windows.labels import CLS
 from reflectnet.windows.slicing import Window
 from reflectnet.windows.tokens import Excerpt
 
-Spans = list[tuple[int, int]]
 _YES_NO: dict[AnswerType, YesNo] = {AnswerType.YES: "YES", AnswerType.NO: "NO"}
 _OPPOSITE = {AnswerType.YES: AnswerType.NO, AnswerType.NO: AnswerType.YES}
 _BREAK = re.compile(r" ; |[.!?] ")  # between cells, or sentences
 _SPANS = 3  # single spans proposed from each window
 _UNLIKELY = math.log(0.1)  # another type is proposed only above this
 _AROUND = 160  # sub-words that reflection reads around each of several candidates
-_FILLERS = frozenset("a an and as at be by for from in is it its of on or that the to was were with".split())  # noqa: SIM905
 
 
 @dataclass
@@ -124,7 +124,7 @@ class Proposals:
             answer, in_long = self._answer(row, kind, start, spans)
             texts = self.model.tokenizer.answer_texts(excerpt.document, answer)
             is_repeat = any(answer == other.answer for other in self.guesses[row] if not other.is_spare)
-            if is_repeat or (not is_best and spans and _FILLERS.issuperset(_bare_words(texts))):
+            if is_repeat or (not is_best and spans and says_nothing(" ".join(texts))):
                 continue
             marked = np.array([window.ids, window.segments, mark_answer(in_long, kind, spans)], np.int32)
             guess = Guess(answer, excerpt.number, texts, score, self._no_answer[row], b"", features[row])
@@ -132,6 +132,8 @@ class Proposals:
             if self.model.candidates > 1:
                 marked = marked[:, _around(window, start, last + 1)]
                 self._describe(guess, row, start, spans)
+            if self.model.exact_spans:
+                guess.exact = self._exact(guess, row, spans)
             guess.window = marked.tobytes()
             self.guesses[row].append(guess)
 
@@ -144,6 +146,24 @@ class Proposals:
         short = tuple(document.to_words(first + window.shift, end + window.shift) for first, end in spans)
         in_long = window.whole == window.whole[start] if is_whole else window.passage == passage
         return Annotation(long, short, _YES_NO.get(kind, "NONE")), in_long
+
+    def _exact(self, guess: Guess, row: int, spans: Spans) -> Exact:
+        if not spans:
+            return Exact(guess.answer, guess.texts, guess.type_likelihood)
+        heads, window, document = self._heads[row], self.windows[row], self.excerpts[row].document
+        parts = spans if self.max_words else heads.parts(spans)
+        short = tuple(document.to_words(first + window.shift, end + window.shift) for first, end in parts)
+        answer = Annotation(guess.answer.long, short)
+        return Exact(answer, self.model.tokenizer.answer_texts(document, answer), heads.exactness(parts))
+
+    @cached_property
+    def _heads(self) -> list[Heads]:
+        types, starts, ends, tags = (logits.float().cpu().numpy() for logits in self.output[:4])
+        return [
+            Heads(window, self.model.tokenizer.text, types[row], starts[row, own], ends[row, own], tags[row, own])
+            for row, window in enumerate(self.windows)
+            for own in [slice(len(window.ids))]
+        ]
 
     def _describe(self, guess: Guess, row: int, start: int, spans: Spans) -> None:
         (question, document, _, relevance, _), window = self.excerpts[row], self.windows[row]
@@ -166,9 +186,7 @@ class Proposals:
     def _locate(self, row: int, reply: str) -> Spans:
         """Where the reply's parts stand in the window, in order; of several places, the span head's choice."""
         window = self.windows[row]
-        starts, ends = np.flatnonzero(window.can_start), np.flatnonzero(window.can_end) + 1
-        starts = starts[starts < ends.max(initial=0)]
-        ends = ends[ends.searchsorted(starts, "right")]
+        starts, ends = window.words()
         words = [_plain(self.model.tokenizer.text(window.ids[a:b])) for a, b in zip(starts, ends, strict=True)]
         edges, text = [0, *accumulate(map(len, words))], "".join(words)
         word_at = {edge: at for at, edge in enumerate(edges)}
@@ -208,7 +226,3 @@ def _share(some: set[str], among: set[str]) -> float:
 
 def _plain(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def _bare_words(texts: Sequence[str]) -> list[str]:
-    return "".join(letter if letter.isalnum() else " " for letter in " ".join(texts)).split()

@@ -31,4 +31,5 @@ def quoted(verdict: Verdict, document: Document, source: str | int) -> Answer:
         labelled_row=document.rendered(Span(*first[:2]), with_cues=True) if first and first.kind == "table" else None,
         is_extracted=document.is_extracted,
         rendered=tuple(map(document.rendered, spans)),
+        phrases=tuple(map(document.rendered, document.joined(spans))),
     )

@@ -83,7 +83,7 @@ def settle(predictor: Predictor, count: int, read: Read, policy: Policy, speed: 
             predictor.reflect([guess for at in new for guess in best[at]])
         for at, guesses in new.items():
             ordered = sorted(best[at], key=lambda guess: (guess.is_spare, -guess.scores(policy.score)[2]))
-            kept = islice(distinct(ordered), policy.top_k)
+            kept = islice(distinct(map(Guess.exactly, ordered) if reflects else ordered), policy.top_k)
             best[at] = [replace(guess, read_in_part=guesses[0].read_in_part) for guess in kept]
         unsure = [at for at in unsure if not (stops and best[at] and best[at][0].scores("reflection")[2] >= SURE)]
     return best

@@ -9,12 +9,11 @@ from msgspec.structs import replace
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.checker import wording
 from reflectnet.models.reflection import EVIDENCE
-from reflectnet.reading.guess import Guess
+from reflectnet.reading.guess import FLOOR, Guess
 from reflectnet.scoring.labels import words
 from reflectnet.windows.tokens import UNRANKED
 
-_FLOOR = -12.0  # lower log-probabilities all mean the same
-_SURE_ODDS = 4.0  # and so do higher log-odds
+_SURE_ODDS = 4.0  # higher log-odds all mean the same
 
 
 def shortlist(guesses: Sequence[Guess], count: int, spares: int = 0) -> list[Guess]:
@@ -31,7 +30,7 @@ def shortlist(guesses: Sequence[Guess], count: int, spares: int = 0) -> list[Gue
 
 def promise(guess: Guess) -> float:
     """A rough order, which has only to get the right answer onto the list."""
-    checked = max(guess.check.guess, _FLOOR) if guess.check else 0.0
+    checked = max(guess.check.guess, FLOOR) if guess.check else 0.0
     return guess.score / 3 + guess.type_likelihood + checked + guess.relevance[0] / 4
 
 
@@ -55,8 +54,8 @@ def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
     closer = _closeness(guess) - max(map(_closeness, unlike), default=0.0)
     lists = [other for _, other in alike if len(other.answer.short) > 1 and own < _words(other)]
     return [
-        max(guess.type_likelihood, _FLOOR),
-        _support(guess) - max((_support(other) for other in unlike), default=_support(guess) + _FLOOR),
+        max(guess.type_likelihood, FLOOR),
+        _support(guess) - max((_support(other) for other in unlike), default=_support(guess) + FLOOR),
         1 / (1 + sum(weights)),
         (1 + sum(weight * f1 for weight, (f1, _) in zip(weights, alike, strict=True))) / (1 + sum(weights)),
         math.log(len(same)),
@@ -82,17 +81,17 @@ def evidence(guess: Guess, rivals: Sequence[Guess]) -> list[float]:
 def _checker_evidence(guess: Guess, same: Sequence[Guess], unlike: Sequence[Guess]) -> list[float]:
     if not (check := guess.check):
         return [0.0] * EVIDENCE["checker"]
-    backing, against = (max([_FLOOR, *(o.check.guess for o in group if o.check)]) for group in (same, unlike))
+    backing, against = (max([FLOOR, *(o.check.guess for o in group if o.check)]) for group in (same, unlike))
     written, odds = Counter(words(check.own_text)), min(max(check.over_opposite, -_SURE_ODDS), _SURE_ODDS)
     odds *= min(math.exp(check.guess) * (1 + math.exp(-odds)), 1)  # they mean nothing if it would say neither
     held = (written & _words(guess)).total() / max(written.total(), 1)
     return [
         1.0,
-        max(check.guess, _FLOOR),
+        max(check.guess, FLOOR),
         math.exp(check.guess),
-        max(check.guess - check.own, _FLOOR),
+        max(check.guess - check.own, FLOOR),
         math.exp(check.own),
-        max(check.no_answer, _FLOOR),
+        max(check.no_answer, FLOOR),
         math.exp(check.no_answer),
         _f1(_words(guess), written),
         math.exp(backing),

@@ -107,6 +107,7 @@ def starting_model(config: Config, alone: bool = False) -> Model:
     if config.windows.length > (longest := model.pretrained.max_length()):
         raise UserError(f"windows.length is {config.windows.length}, but {config.encoder} reads at most {longest}")
     model.speed, model.candidates = config.speed, config.reflection.candidates
+    model.exact_spans = config.reflection.exact_spans
     if alone:
         return model
     model.ranker = Ranker(_source(config.ranker)) if config.ranker else None

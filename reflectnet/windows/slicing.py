@@ -44,6 +44,12 @@ class Window:
         first = max(start - self.shift, self.document.start)
         return slice(first, max(first, min(end - self.shift, self.document.stop)))
 
+    def words(self) -> tuple[Integers, Integers]:
+        """Where each whole word that can be quoted starts and ends."""
+        starts, ends = np.flatnonzero(self.can_start), np.flatnonzero(self.can_end) + 1
+        starts = starts[starts < ends.max(initial=0)]
+        return starts, ends[ends.searchsorted(starts, "right")]
+
 
 @dataclass(frozen=True)
 class Slicer:
