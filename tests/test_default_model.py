@@ -11,7 +11,7 @@ from reflectnet.datasets import leaderboard
 from reflectnet.models.model import DEFAULT_MODEL, MANIFEST
 from reflectnet.models.pretrained import Source, cached_folder
 from reflectnet.scoring.calibration import PARTS, READING
-from tests.builders import SAMPLE_DEV
+from tests.builders import SAMPLE_DEV, write_lines
 
 STORED = json.loads((DEFAULT_MODEL / MANIFEST).read_text())
 PRETRAINED = [STORED["encoder"], STORED.get("ranker"), (STORED.get("checker") or {}).get("source")]
@@ -89,7 +89,15 @@ def test_it_tells_yes_from_no(reader, text, right):
 )
 def test_it_gives_every_part_of_a_list_and_no_name_from_an_aside(reader, names, expected):
     answer = reader.ask("who repaired the clock", f"The clock was repaired by {names} in 2011.")
-    assert [name for name in ("Mia Holt", "Jon Berg", "Sara Quinn") if name in answer.text] == expected
+    assert [span.text for span in answer.spans] == expected
+
+
+def test_squads_file_has_a_list_as_it_is_written_and_drops_has_its_parts(reader, command, tmp_path):
+    asked = {"id": "a", "question": "who repaired the clock", "context": "Mia Holt and Jon Berg repaired the clock."}
+    questions = write_lines(tmp_path / "questions.jsonl", [asked])
+    for format, expected in (("squad", "Mia Holt and Jon Berg"), ("drop", ["Mia Holt", "Jon Berg"])):
+        command("predict", questions, "--output", tmp_path / f"{format}.json", "--format", format)
+        assert json.loads((tmp_path / f"{format}.json").read_text()) == {"a": expected}
 
 
 def test_an_address_is_given_whole_and_without_the_words_after_it(reader):

@@ -40,3 +40,9 @@ def test_the_page_is_the_one_that_the_answer_starts_on():
 def test_a_citation_names_a_sheet_once():
     answer = Answer(source="fleet.xlsx", headings=("North", "Trips"), place=Place(sheet="North", row=6))
     assert answer.citation == "fleet.xlsx, sheet North, row 6, Trips"
+
+
+def test_neighbouring_parts_keep_the_words_that_join_them_and_others_get_commas():
+    document = parse("Pay by **cash**, cheque or card, if you can, or by wire.\n\nAnd so on.", "markdown")
+    answer = answer_of(document, "cash", "cheque", "card", "wire")
+    assert (answer.text, answer.rendered) == ("cash, cheque or card, wire", ("cash", "cheque", "card", "wire"))

@@ -29,6 +29,7 @@ def run(encoder, ranker, checker, tmp_path_factory):
     changes = {"ranker": ranker, "reflection__candidates": 3, "checker__name": checker, "checker__epochs": 1}
     changes |= {"data__dev": write_lines(folder / "dev.jsonl", read_lines(SAMPLE_DEV)[:6]), "data__limit": 24}
     changes |= {"adapters__rank": 2, "windows__length": 128, "runtime__dev_questions": 0}
+    changes |= {"reflection__exact_spans": "true"}
     assert call("train", *tiny_settings(encoder, folder / "run", **changes)) is None
     return folder / "run"
 
@@ -57,13 +58,15 @@ def test_saved_to_stand_alone_it_answers_the_same_from_any_folder(run, tmp_path)
     assert answers[0] == answers[1] and answers[0].confidence > 0
 
 
-def test_stored_in_format_2_its_checker_still_reads_every_window(run, tmp_path):
+def test_stored_in_format_2_its_checker_still_reads_every_window_and_its_spans_stay_uncut(run, tmp_path):
     old = shutil.copytree(run / "model", tmp_path / "old")
     manifest = json.loads((old / "reflectnet.json").read_text()) | {"format_version": 2}
-    del manifest["checker"]["every_window"]
+    del manifest["checker"]["every_window"], manifest["exact_spans"]
     (old / "reflectnet.json").write_text(json.dumps(manifest))
-    assert Model.from_pretrained(old).mrc_fingerprint() == Model.from_pretrained(run / "model").mrc_fingerprint()
-    assert Model.from_pretrained(old).checker.every_window
+    then, now = Model.from_pretrained(old), Model.from_pretrained(run / "model")
+    assert then.checker.every_window and now.exact_spans and not then.exact_spans
+    now.exact_spans = False
+    assert then.mrc_fingerprint() == now.mrc_fingerprint()
 
 
 def as_in_format_3(tensors):
