@@ -12,7 +12,7 @@ from reflectnet.documents.annotation import Annotation, AnswerType, YesNo
 from reflectnet.reading.guess import Guess, Score
 from reflectnet.scoring import calibration, nq
 from reflectnet.scoring.calibration import PARTS, READING, Calibration, Part
-from reflectnet.scoring.labels import is_right
+from reflectnet.scoring.labels import is_exact, is_right
 
 
 class Answered(NamedTuple):
@@ -40,7 +40,9 @@ def outcomes(answers: Answers, score: Score) -> dict[Part, list[nq.Outcome]]:
         if label:
             right, is_answerable = bool(guesses) and is_right(label, guesses[0].texts), label.kind != "none"
             long = nq.Outcome(is_answerable, long.answered, long.right or right, long.score)
-            short = nq.Outcome(bool(label.answers), short.answered, right and short.answered, short.score)
+            # With exact spans, the short answer's score is that of being right to the word.
+            will_do = right and (not guesses[0].exact or is_exact(label, guesses[0].texts))
+            short = nq.Outcome(bool(label.answers), short.answered, will_do and short.answered, short.score)
             given = nq.Outcome(is_answerable, given.answered, right, given.score)
         for part, outcome in zip(PARTS, (long, short, given), strict=True):
             results[part].append(outcome)

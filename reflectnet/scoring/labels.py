@@ -29,6 +29,10 @@ def is_right(label: Label, texts: Sequence[str]) -> bool:
     return given in accepted
 
 
+def is_exact(label: Label, texts: Sequence[str]) -> bool:
+    return words(" ".join(texts)) in [words(" ".join(parts)) for parts in label.answers]
+
+
 def words(text: str) -> list[str]:
     return [word for word in _WORD.findall(text.lower()) if word not in _ARTICLES]
 

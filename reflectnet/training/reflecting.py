@@ -20,7 +20,7 @@ from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor, reflection_inputs
 from reflectnet.reading.search import candidates
 from reflectnet.reading.shortlist import unchecked
-from reflectnet.scoring.labels import is_right, words
+from reflectnet.scoring.labels import is_exact, is_right
 from reflectnet.scoring.nq import accepted_answer, long_is_right, short_is_right
 from reflectnet.system.hardware import CPU
 from reflectnet.training import checking
@@ -106,8 +106,8 @@ class ReflectionTask:
         if not answer.has_short:
             return long, is_right(label, guess.texts) if label else long and accepted.kind == "passage"
         passes = is_right(accepted, guess.texts)
-        is_exact = short or (label and words(" ".join(guess.texts)) in [words(" ".join(a)) for a in label.answers])
-        return long or (bool(label) and passes), 1.0 if is_exact else _NEAR * passes
+        to_the_word = short or (label and is_exact(label, guess.texts))
+        return long or (bool(label) and passes), 1.0 if to_the_word else _NEAR * passes
 
     def _as_label(self, question: int, answer: Annotation) -> Label:
         if not answer.has_short:

@@ -9,9 +9,10 @@ from scipy.special import expit, logit
 
 from reflectnet import Reader, UserError
 from reflectnet.config import SPEEDS
+from reflectnet.datasets.example import Label
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
-from reflectnet.reading.calibrating import Answered, refit
-from reflectnet.reading.guess import Guess
+from reflectnet.reading.calibrating import Answered, outcomes, refit
+from reflectnet.reading.guess import Exact, Guess
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import Calibration, Calibrator, fit, shown_precisions, with_yes_no_apart
 from reflectnet.scoring.nq import Outcome
@@ -119,6 +120,17 @@ def test_a_reader_that_only_guesses_yes_is_never_trusted_with_it(skill, gives):
     assert given.threshold_for(0.8) < 0.8 and (given.yes_no_threshold(0.8) < 1) == gives
     quotes = refit(Calibration(), [each for each in answers if each.said == "NONE"]).given
     assert (given.slope, given.intercept, given.spread) == (quotes.slope, quotes.intercept, quotes.spread)
+
+
+@pytest.mark.parametrize(
+    ("text", "exact_spans", "is_right"), [("in 1932", False, True), ("in 1932", True, False), ("1932", True, True)]
+)
+def test_a_short_score_is_calibrated_on_what_it_claims_and_a_near_span_is_still_given(text, exact_spans, is_right):
+    answer = Annotation(Span(0, 2), (Span(0, 1),))
+    exact = Exact(answer, [text], -0.1) if exact_spans else None
+    guess = Guess(answer, 0, [text], 0, 0, b"", [], logits=(1, 1), exact=exact)
+    found = outcomes([Answered((answer,), Label("span", (("1932",),)), [guess])], "reflection")
+    assert (found["short"][0].right, found["given"][0].right) == (is_right, True)
 
 
 @pytest.mark.parametrize(
