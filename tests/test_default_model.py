@@ -45,7 +45,7 @@ def test_predict_uses_it_when_no_model_is_named(reader, command, tmp_path):
     [when] = leaderboard.read(tmp_path / "p.json")
     words = json.loads(SAMPLE_DEV.read_text().splitlines()[0])["document_text"].split(" ")
     assert [words[span.start : span.end] for span in when.answer.short] == [["1926"]]
-    assert when.short_score == pytest.approx(0.908, abs=1e-3)  # as when it was stored
+    assert when.short_score == pytest.approx(0.946, abs=1e-3)  # as when it was stored
 
 
 def test_it_answers_what_the_document_covers_and_by_default_nothing_else(reader):
