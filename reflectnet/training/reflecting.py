@@ -26,7 +26,7 @@ from reflectnet.system.hardware import CPU
 from reflectnet.training import checking
 from reflectnet.training.mining import Mined
 
-_NEAR = 0.75  # the label of a span that would pass, but is not the exact one: of the two, the exact one should win
+NEAR = 0.75  # the label of a span that would pass, but is not the exact one: of the two, the exact one should win
 _FAST_SHARE = 0.2  # of questions, which are seen a second time as "fast" reads them
 
 
@@ -107,7 +107,7 @@ class ReflectionTask:
             return long, is_right(label, guess.texts) if label else long and accepted.kind == "passage"
         passes = is_right(accepted, guess.texts)
         to_the_word = short or (label and is_exact(label, guess.texts))
-        return long or (bool(label) and passes), 1.0 if to_the_word else _NEAR * passes
+        return long or (bool(label) and passes), 1.0 if to_the_word else NEAR * passes
 
     def _as_label(self, question: int, answer: Annotation) -> Label:
         if not answer.has_short:

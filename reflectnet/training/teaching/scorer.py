@@ -14,12 +14,12 @@ from reflectnet.reading.calibrating import outcomes
 from reflectnet.reading.guess import Guess
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.search import candidates
-from reflectnet.scoring.labels import words
+from reflectnet.scoring.labels import is_exact
+from reflectnet.training.reflecting import NEAR
 from reflectnet.training.teaching.lessons import FOLDS, Lesson
 from reflectnet.training.teaching.recall import Recall
 
 _REACHES = 0.5, 1.0, 2.0, 4.0, 8.0  # about how far the prior lets each group of weights move a logit
-_NEAR = 0.75  # as in training: the label of a span that passes, but is not the exact one
 _ITERATIONS = 30
 
 
@@ -80,9 +80,9 @@ def _rows(recall: Recall, lessons: Sequence[Lesson]) -> _Rows:
 def _label(lesson: Lesson, guess: Guess) -> float:
     answered = lesson.answered([guess])
     [outcome] = outcomes([answered], "heuristic")["given"]
-    accepted = [words(" ".join(parts)) for parts in lesson.label.answers] if lesson.label else []
-    is_exact = not (accepted and guess.evidence) or words(" ".join(answered.guesses[0].texts)) in accepted
-    return outcome.right * (1.0 if is_exact else _NEAR)
+    label = lesson.label
+    is_near = label and label.answers and guess.evidence and not is_exact(label, answered.guesses[0].texts)
+    return outcome.right * (NEAR if is_near else 1.0)
 
 
 def _fit(recall: Recall, rows: _Rows, reach: float) -> nn.Sequential:
