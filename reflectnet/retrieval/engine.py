@@ -5,12 +5,14 @@ Tantivy skips the stretches that cannot reach the top, so a search slows far les
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 import regex
 import tantivy
+from numpy.typing import NDArray
 from tantivy import DocAddress, Filter, IndexWriter, Occur, Query
 from tantivy import Searcher as Searcher
 
@@ -21,6 +23,7 @@ from reflectnet.retrieval.stretches import Stretch
 FOUND = 50  # stretches for a question; they hold a hundred passages or more
 _TIE = 1e-5  # the last bits of a score depend on the order in which its terms were added up
 _WRITER_BYTES = 128 * 10**6
+_LEAST_WRITER_BYTES = 15 * 10**6  # Tantivy's minimum, which is the quickest to set up
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 # Documents seldom hold these, so BM25 would take them for a question's most telling words.
 _ASKING = ["who", "whom", "whose", "what", "when", "where", "which", "why", "how", "many", "much", "do", "does", "did"]
@@ -52,6 +55,47 @@ def _schema() -> tantivy.Schema:
 
 
 SCHEMA = _schema()
+_TEXTS_SCHEMA = (
+    tantivy.SchemaBuilder()
+    .add_integer_field("number", fast=True)
+    .add_text_field("text", tokenizer_name="terms", index_option="freq")
+    .build()
+)
+
+
+def terms(text: str) -> list[str]:
+    """What BM25 matches: the text's words in order, in lower case, stemmed, and without stop words."""
+    return _ANALYZER.analyze(_spaced(text))
+
+
+def scores(question: str, texts: Sequence[str]) -> NDArray[np.float64]:
+    """The BM25 score of each text among these texts. It is 0 for one that has no term of the question."""
+    return TextScorer(texts).scores(question)
+
+
+class TextScorer:
+    """BM25 over a list of texts, which are analysed once for any number of questions."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        index = _prepared(tantivy.Index(_TEXTS_SCHEMA))
+        with index.writer(_LEAST_WRITER_BYTES, num_threads=1) as text_writer:
+            for number, text in enumerate(texts):
+                text_writer.add_document(tantivy.Document(number=number, text=_spaced(text)))
+        index.reload()
+        self._searcher = index.searcher()
+
+    def scores(self, question: str) -> NDArray[np.float64]:
+        """The same to the last bit, whatever the order of the texts."""
+        totals = np.zeros(self._searcher.num_docs)
+        # Tantivy would add up a text's terms in an order that depends on its neighbours, so each is searched alone.
+        for term in sorted(set(terms(question))):
+            match_count = self._searcher.doc_freq("text", term)
+            if match_count:
+                query = Query.term_query(_TEXTS_SCHEMA, "text", term, "freq")
+                hits = self._searcher.search(query, match_count, count=False).hits
+                text_numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+                totals[cast(list[int], text_numbers)] += [score for score, _ in hits]
+        return totals
 
 
 def create(folder: Path | None = None) -> tantivy.Index:
@@ -93,8 +137,8 @@ def add(writer: IndexWriter, key: int, stretches: Iterable[Stretch], **stored: i
 
 def best(searcher: Searcher, question: str) -> dict[int, list[Span]]:
     """The best stretches, by their documents' keys. The query is built term by term, so no word is ever syntax."""
-    terms = sorted(set(_ANALYZER.analyze(_spaced(question))))
-    query = Query.boolean_query([(Occur.Should, Query.term_query(SCHEMA, "text", term, "freq")) for term in terms])
+    wanted = sorted(set(terms(question)))
+    query = Query.boolean_query([(Occur.Should, Query.term_query(SCHEMA, "text", term, "freq")) for term in wanted])
     scores, addresses = _with_all_ties(searcher, query)
     ranked, level = [], float("inf")
     for score, place in zip(scores, numbers(searcher, addresses, "key", "start", "end"), strict=True):
