@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from reflectnet.documents.document import Document
 from reflectnet.retrieval import engine
-from reflectnet.retrieval.stretches import narrowed, stretches
+from reflectnet.retrieval.fragments import fragments, narrowed
 
 SMALL = 50_000  # words: a collection of up to this many is given whole
 
@@ -35,27 +35,35 @@ class InMemory:
     """Documents that are already parsed. With `whole`, nothing is left out however large they are."""
 
     def __init__(self, documents: Sequence[Document], whole: bool = False) -> None:
-        self._all = Selection(documents, [each.source or at for at, each in enumerate(documents)], is_partial=False)
-        self._is_whole = whole or sum(len(each.words) for each in documents) <= SMALL
+        sources = [document.source or number for number, document in enumerate(documents)]
+        self._all = Selection(documents, sources, is_partial=False)
+        self._is_whole = whole or sum(len(document.words) for document in documents) <= SMALL
 
     def select(self, question: str) -> Selection:
         """A whole selection is the same object for every question, so that it need be tokenised only once."""
         if self._is_whole:
             return self._all
-        found = {self._places[key]: spans for key, spans in engine.best(self._searcher, question).items()}
-        documents = [narrowed(self._all.documents[at], spans) for at, spans in found.items()]
-        return Selection(documents, [self._all.sources[at] for at in found], is_partial=True)
+        documents = []
+        sources = []
+        for key, spans in engine.best(self._searcher, question).items():
+            number = self._numbers_by_key[key]
+            documents.append(narrowed(self._all.documents[number], spans))
+            sources.append(self._all.sources[number])
+        return Selection(documents, sources, is_partial=True)
 
     @cached_property
-    def _places(self) -> dict[int, int]:
+    def _numbers_by_key(self) -> dict[int, int]:
         """Of equal documents, only the first is searched."""
-        return {engine.key(each): at for at, each in reversed(list(enumerate(self._all.documents)))}
+        numbers: dict[int, int] = {}
+        for number, document in enumerate(self._all.documents):
+            numbers.setdefault(engine.key(document), number)
+        return numbers
 
     @cached_property
     def _searcher(self) -> engine.Searcher:
         index = engine.create()
         with engine.writer(index) as writer:
-            for key, at in self._places.items():
-                engine.add(writer, key, stretches(self._all.documents[at]))
+            for key, number in self._numbers_by_key.items():
+                engine.add(writer, key, fragments(self._all.documents[number]))
         index.reload()
         return index.searcher()

@@ -1,13 +1,14 @@
-"""BM25 over stretches of documents, by Tantivy, in memory or in a folder.
+"""BM25 over fragments of documents, by Tantivy, in memory or in a folder.
 
-Tantivy skips the stretches that cannot reach the top, so a search slows far less than its collection grows.
+Tantivy skips the fragments that cannot reach the top, so a search slows far less than its collection grows.
 """
 
 import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import regex
@@ -18,21 +19,22 @@ from tantivy import Searcher as Searcher
 
 from reflectnet.documents.annotation import Span
 from reflectnet.documents.document import Document
-from reflectnet.retrieval.stretches import Stretch
+from reflectnet.retrieval.fragments import Fragment
 
-FOUND = 50  # stretches for a question; they hold a hundred passages or more
-_TIE = 1e-5  # the last bits of a score depend on the order in which its terms were added up
+BEST_COUNT = 50  # fragments for a question; they hold a hundred passages or more
+_TIE_TOLERANCE = 1e-5  # the last bits of a score depend on the order in which its terms were added up
 _WRITER_BYTES = 128 * 10**6
 _LEAST_WRITER_BYTES = 15 * 10**6  # Tantivy's minimum, which is the quickest to set up
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
+_UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 # Documents seldom hold these, so BM25 would take them for a question's most telling words.
-_ASKING = ["who", "whom", "whose", "what", "when", "where", "which", "why", "how", "many", "much", "do", "does", "did"]
+_QUESTION_WORDS = ["who", "whom", "whose", "what", "when", "where", "which", "why", "how", "many", "much"]
+_QUESTION_WORDS += ["do", "does", "did", "can", "i", "my", "you", "we"]
 _ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
     .filter(Filter.remove_long(100))
     .filter(Filter.lowercase())
     .filter(Filter.stopword("english"))
-    .filter(Filter.custom_stopword([*_ASKING, "i", "my", "you", "we", "can"]))
+    .filter(Filter.custom_stopword(_QUESTION_WORDS))
     .filter(Filter.ascii_fold())
     .filter(Filter.stemmer("english"))
     .build()
@@ -42,11 +44,11 @@ _ANALYZER = (
 def _schema() -> tantivy.Schema:
     fields = tantivy.SchemaBuilder()
     fields.add_integer_field("key", indexed=True, fast=True)
-    # A stretch has these:
+    # A fragment has these:
     fields.add_text_field("text", tokenizer_name="terms", index_option="freq")
     fields.add_integer_field("start", fast=True)
     fields.add_integer_field("end", fast=True)
-    # The record of a file has these, and so is committed together with its stretches:
+    # The record of a file has these, and so is committed together with its fragments:
     fields.add_boolean_field("is_file", indexed=True)
     for name in ("path", "signature", "words"):
         fields.add_integer_field(name, fast=True)
@@ -61,6 +63,14 @@ _TEXTS_SCHEMA = (
     .add_text_field("text", tokenizer_name="terms", index_option="freq")
     .build()
 )
+
+
+class Match(NamedTuple):
+    """A fragment that a search found. Matches with equal scores go in the order of these fields."""
+
+    key: int
+    start: int
+    end: int
 
 
 def terms(text: str) -> list[str]:
@@ -119,50 +129,67 @@ def writer(index: tantivy.Index) -> IndexWriter:
 
 
 def digest(*parts: object) -> int:
+    """A hash that fits an integer field, and is the same in every process."""
     content = "\0".join(map(str, parts)).encode(errors="surrogatepass")
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest(), signed=True)
 
 
 def key(document: Document) -> int:
-    """Names a document, and settles equal scores, whatever the order in which documents came."""
+    """Names a document, and orders equal scores, whatever the order in which documents came."""
     return digest(document.source, len(document.words), document.text)
 
 
-def add(writer: IndexWriter, key: int, stretches: Iterable[Stretch], **stored: int | bytes) -> None:
-    """A document's stretches, and a record for itself. BM25 counts records, so one in memory has it too."""
-    for start, end, text in stretches:
-        writer.add_document(tantivy.Document(key=key, start=start, end=end, text=_spaced(text)))
+def add(writer: IndexWriter, key: int, fragments: Iterable[Fragment], **stored: int | bytes) -> None:
+    """A document's fragments, and a record for itself. BM25 counts records, so one in memory has it too."""
+    for fragment in fragments:
+        text = _spaced(fragment.text)
+        writer.add_document(tantivy.Document(key=key, start=fragment.start, end=fragment.end, text=text))
     writer.add_document(tantivy.Document.from_dict({"key": key, "is_file": True, **stored}, SCHEMA))
 
 
 def best(searcher: Searcher, question: str) -> dict[int, list[Span]]:
-    """The best stretches, by their documents' keys. The query is built term by term, so no word is ever syntax."""
-    wanted = sorted(set(terms(question)))
-    query = Query.boolean_query([(Occur.Should, Query.term_query(SCHEMA, "text", term, "freq")) for term in wanted])
-    scores, addresses = _with_all_ties(searcher, query)
-    ranked, level = [], float("inf")
-    for score, place in zip(scores, numbers(searcher, addresses, "key", "start", "end"), strict=True):
-        level = score if score < level * (1 - _TIE) else level
-        ranked.append((-level, place))
-    found: dict[int, list[Span]] = {}
-    for _, (document, start, end) in sorted(ranked)[:FOUND]:
-        found.setdefault(document, []).append(Span(start, end))
-    return found
+    """The best fragments, by their documents' keys. The query is built term by term, so no word is ever syntax."""
+    term_queries = [Query.term_query(SCHEMA, "text", term, "freq") for term in sorted(set(terms(question)))]
+    query = Query.boolean_query([(Occur.Should, term_query) for term_query in term_queries])
+    spans_by_key: dict[int, list[Span]] = {}
+    for match in _best_matches(searcher, query):
+        spans_by_key.setdefault(match.key, []).append(Span(match.start, match.end))
+    return spans_by_key
 
 
-def numbers(searcher: Searcher, addresses: list[DocAddress], *fields: str) -> list[tuple[int, ...]]:
-    """These fields of each record."""
-    return list(zip(*(cast(list[int], searcher.fast_field_values(name, addresses)) for name in fields), strict=True))
+def field_values(searcher: Searcher, addresses: list[DocAddress], *fields: str) -> list[tuple[int, ...]]:
+    """These integer fields of each record."""
+    columns = [cast(list[int], searcher.fast_field_values(field, addresses)) for field in fields]
+    return list(zip(*columns, strict=True))
 
 
-def _with_all_ties(searcher: Searcher, query: Query) -> tuple[list[float], list[DocAddress]]:
-    """Tantivy would settle a tie for the last place by the order of writing."""
-    limit = 2 * FOUND
+def _best_matches(searcher: Searcher, query: Query) -> list[Match]:
+    """Best first, whatever the order in which the fragments were written."""
+    hit_scores, addresses = _search_with_ties(searcher, query)
+    matches = map(Match._make, field_values(searcher, addresses, *Match._fields))
+    # Scores that differ only in their last bits all count as the first of them.
+    ranked: list[tuple[float, Match]] = []
+    tied_score = float("inf")
+    for score, match in zip(hit_scores, matches, strict=True):
+        if _is_clearly_less(score, tied_score):
+            tied_score = score
+        ranked.append((-tied_score, match))
+    return [match for _, match in sorted(ranked)[:BEST_COUNT]]
+
+
+def _search_with_ties(searcher: Searcher, query: Query) -> tuple[list[float], list[DocAddress]]:
+    """The best hits, and all that tie with the last of them: Tantivy would choose among those by order of writing."""
+    limit = 2 * BEST_COUNT
     while True:
         hits = searcher.search(query, limit, count=False).hits
-        if len(hits) < limit or hits[-1][0] < hits[FOUND - 1][0] * (1 - _TIE):
-            return [score for score, _ in hits], [address for _, address in hits]
+        hit_scores = [score for score, _ in hits]
+        if len(hits) < limit or _is_clearly_less(hit_scores[-1], hit_scores[BEST_COUNT - 1]):
+            return hit_scores, [address for _, address in hits]
         limit *= 8
+
+
+def _is_clearly_less(score: float, other: float) -> bool:
+    return score < other * (1 - _TIE_TOLERANCE)
 
 
 def _spaced(text: str) -> str:
@@ -170,7 +197,12 @@ def _spaced(text: str) -> str:
     if text.isascii():
         return text
 
-    def pieces(run: regex.Match[str]) -> str:
-        return " ".join(["", *run[0], *map(str.__add__, run[0], run[0][1:]), ""])
+    # A lone surrogate cannot be passed to Tantivy.
+    encodable = text.encode(errors="replace").decode()
+    return str(_UNSPACED_RUN.sub(_characters_and_pairs, unicodedata.normalize("NFKC", encodable)))
 
-    return str(_UNSPACED.sub(pieces, unicodedata.normalize("NFKC", text.encode(errors="replace").decode())))
+
+def _characters_and_pairs(run: regex.Match[str]) -> str:
+    characters = run.group()
+    pairs = [first + second for first, second in pairwise(characters)]
+    return " ".join(["", *characters, *pairs, ""])

@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from tantivy import DocAddress, Query
@@ -10,11 +11,18 @@ from reflectnet.documents.document import Document
 from reflectnet.errors import UserError
 from reflectnet.retrieval import engine
 from reflectnet.retrieval.collection import SMALL, Selection
+from reflectnet.retrieval.fragments import narrowed
 from reflectnet.retrieval.index_folder import damaged, last_commit, read_manifest
 from reflectnet.retrieval.packing import unpack
-from reflectnet.retrieval.stretches import narrowed
 
 FILES = Query.term_query(engine.SCHEMA, "is_file", True)
+
+
+class _Whole(NamedTuple):
+    """All the documents that a searcher sees, or None if they are too many to give whole."""
+
+    searcher: engine.Searcher
+    selection: Selection | None
 
 
 class Index:
@@ -26,7 +34,7 @@ class Index:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self._commit = last_commit(self.folder)
-        self._whole: tuple[engine.Searcher, Selection | None] | None = None
+        self._whole: _Whole | None = None
 
     def __repr__(self) -> str:
         return f"Index({str(self.folder)!r})"
@@ -47,22 +55,28 @@ class Index:
     def select(self, question: str) -> Selection:
         """A small index gives the same object until it is updated, so that it need be tokenised only once."""
         searcher = self._searcher()
-        if (known := self._whole) is None or known[0] is not searcher:
-            self._whole = known = (searcher, self._all_if_small(searcher))
-        if known[1] is not None:
-            return known[1]
-        found = engine.best(searcher, question)
-        documents = [narrowed(self._document(searcher, _file(searcher, key)), found[key]) for key in found]
+        whole = self._whole
+        if whole is None or whole.searcher is not searcher:
+            whole = _Whole(searcher, self._all_if_small(searcher))
+            self._whole = whole
+        if whole.selection is not None:
+            return whole.selection
+        documents = [
+            narrowed(self._document(searcher, _file(searcher, key)), spans)
+            for key, spans in engine.best(searcher, question).items()
+        ]
         return Selection(documents, list(map(_source, documents)), is_partial=True)
 
     def _all_if_small(self, searcher: engine.Searcher) -> Selection | None:
-        if searcher.aggregate(FILES, {"words": {"sum": {"field": "words"}}})["words"]["value"] > SMALL:
+        word_count = searcher.aggregate(FILES, {"words": {"sum": {"field": "words"}}})["words"]["value"]
+        if word_count > SMALL:
             return None
         documents = sorted((self._document(searcher, address) for address in files(searcher)), key=_source)
         return Selection(documents, list(map(_source, documents)), is_partial=False)
 
     def _searcher(self) -> engine.Searcher:
-        self._commit = commit = last_commit(self.folder, self._commit)
+        commit = last_commit(self.folder, self._commit)
+        self._commit = commit
         return commit.searcher
 
     def _document(self, searcher: engine.Searcher, address: DocAddress) -> Document:
@@ -75,12 +89,14 @@ class Index:
 
 
 def files(searcher: engine.Searcher) -> list[DocAddress]:
+    """Where the record of each file is."""
     count = searcher.doc_freq("is_file", True)  # with those that were deleted
     return [address for _, address in searcher.search(FILES, count + 1, count=False).hits]
 
 
 def _file(searcher: engine.Searcher, key: int) -> DocAddress:
-    [(_, address)] = searcher.search(FILES.and_must_match(Query.term_query(engine.SCHEMA, "key", key)), 1).hits
+    query = FILES.and_must_match(Query.term_query(engine.SCHEMA, "key", key))
+    [(_, address)] = searcher.search(query, 1).hits
     return address
 
 

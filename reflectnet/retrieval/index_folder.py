@@ -16,7 +16,7 @@ from reflectnet.errors import UserError
 from reflectnet.retrieval import engine
 from reflectnet.system.files import remove_drafts, whole, write_json
 
-FORMAT = 1  # raise it with any change to the engine's fields or terms, to stretches, or to packing
+FORMAT = 1  # raise it with any change to the engine's fields or terms, to fragments, or to packing
 MANIFEST = "reflectnet-index.json"
 _LISTING = "meta.json"  # where Tantivy names the files of its last commit
 
@@ -54,7 +54,8 @@ class Commit(NamedTuple):
 
 def last_commit(folder: Path, known: Commit | None = None) -> Commit:
     """`known` is given back, unless there is a newer one to open."""
-    manifest, path = read_manifest(folder), _engine_path(folder, FORMAT)
+    manifest = read_manifest(folder)
+    path = _engine_path(folder, FORMAT)
     if manifest.format < FORMAT:
         raise UserError(f"{folder} has the older index format {manifest.format}. Run `reflectnet index` on it again")
     if not manifest.complete and not path.exists():  # the first update has only just begun
@@ -63,15 +64,16 @@ def last_commit(folder: Path, known: Commit | None = None) -> Commit:
         listing = (path / _LISTING).read_bytes()
         if known and known.listing == listing:
             return known
-        is_ours = os.access(path, os.W_OK) and os.access(path / _LISTING, os.W_OK)
-        return Commit(listing, engine.reopen(path).searcher() if is_ours else _read_only(path, listing))
+        is_writable = os.access(path, os.W_OK) and os.access(path / _LISTING, os.W_OK)
+        searcher = engine.reopen(path).searcher() if is_writable else _read_only_searcher(path, listing)
+        return Commit(listing, searcher)
     except (OSError, ValueError) as error:
         if known and not read_manifest(folder).complete:  # without Tantivy's lock, an update can get in the way
             return known
         raise damaged(folder, error) from error
 
 
-def _read_only(path: Path, listing: bytes) -> engine.Searcher:
+def _read_only_searcher(path: Path, listing: bytes) -> engine.Searcher:
     """Tantivy writes a lock even to read. So it gets a folder of links, which it no longer needs once it is open."""
     with TemporaryDirectory() as name:
         Path(name, _LISTING).write_bytes(listing)
@@ -85,18 +87,12 @@ def _read_only(path: Path, listing: bytes) -> engine.Searcher:
 def updating(folder: Path) -> Iterator[tantivy.Index]:
     """Make the folder, or take up one that is an index, as its only writer. It is complete if the block ends well."""
     if not (folder / MANIFEST).exists():
-        if folder.is_file() or set(folder.glob("*")) - set(folder.glob(f".{MANIFEST}.*.draft")):
-            raise UserError(f"{folder} is already there, and is not an index. Name a new folder with --output")
+        _require_unused(folder)
         write_json(folder / MANIFEST, Manifest(FORMAT))
-    read_manifest(folder)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"{folder} is being updated by another process. Wait until that has ended") from None
-    with lock:
+    with locked(folder):
         path = _engine_path(folder, FORMAT)
-        for older in range(FORMAT):
-            shutil.rmtree(_engine_path(folder, older), ignore_errors=True)
+        for older_format in range(FORMAT):
+            shutil.rmtree(_engine_path(folder, older_format), ignore_errors=True)
         remove_drafts(folder, MANIFEST)
         remove_drafts(folder, path.name)
         write_json(folder / MANIFEST, Manifest(FORMAT))
@@ -113,6 +109,25 @@ def updating(folder: Path) -> Iterator[tantivy.Index]:
         finally:
             shutil.copymode(folder / MANIFEST, path / _LISTING)  # Tantivy lets only its owner read it
         write_json(folder / MANIFEST, Manifest(FORMAT, complete=True))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only writer of an index that this version can read."""
+    read_manifest(folder)
+    try:
+        lock = FileLock(folder / ".lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"{folder} is being updated by another process. Wait until that has ended") from None
+    with lock:
+        yield
+
+
+def _require_unused(folder: Path) -> None:
+    """A run that was killed at its very start may have left a draft of the manifest."""
+    other_entries = set(folder.glob("*")) - set(folder.glob(f".{MANIFEST}.*.draft"))
+    if folder.is_file() or other_entries:
+        raise UserError(f"{folder} is already there, and is not an index. Name a new folder with --output")
 
 
 def _engine_path(folder: Path, format: int) -> Path:

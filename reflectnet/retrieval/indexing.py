@@ -21,10 +21,10 @@ from reflectnet.documents.folders import Warn, files_in
 from reflectnet.documents.loading import load
 from reflectnet.errors import UserError
 from reflectnet.retrieval import engine
+from reflectnet.retrieval.fragments import Fragment, fragments
 from reflectnet.retrieval.index import files
 from reflectnet.retrieval.index_folder import updating
 from reflectnet.retrieval.packing import pack
-from reflectnet.retrieval.stretches import Stretch, stretches
 from reflectnet.system import progress
 from reflectnet.system.workers import unordered_map
 
@@ -49,40 +49,80 @@ class _File(NamedTuple):
     """Differs if the file or the parsers do."""
 
 
+class _Stored(NamedTuple):
+    """What the index has of a file."""
+
+    key: int
+    signature: int
+
+
 class _Parsed(NamedTuple):
     key: int
-    words: int
+    word_count: int
     packed: bytes
-    stretches: list[Stretch]
+    fragments: list[Fragment]
+
+
+class _Outcome(NamedTuple):
+    """What a worker made of a file."""
+
+    file: _File
+    parsed: _Parsed | None
+    """None if it cannot be read."""
+    notes: list[str]
 
 
 def update(paths: Sequence[Path], folder: Path, workers: int | None = None, warn: Warn = warnings.warn) -> Changes:
     """Make the index in `folder` hold these files and folders, and nothing else. By default, every core parses."""
     wanted = {engine.digest(file.path): file for file in _listed(paths, warn)}
     with updating(folder) as index, _writing(index, folder) as writer:
-        searcher = index.searcher()
-        held = {path: rest for path, *rest in engine.numbers(searcher, files(searcher), "path", "key", "signature")}
-        due = [file for path, file in wanted.items() if path not in held or held[path][1] != file.signature]
-        counts, committed = Counter(unchanged=len(wanted) - len(due)), time.monotonic()
-        for file, parsed, notes in _parse_all(due, workers or cpu_count()):
+        stored = _stored_files(index.searcher())
+        outdated = [
+            file
+            for path_digest, file in wanted.items()
+            if path_digest not in stored or stored[path_digest].signature != file.signature
+        ]
+        counts = Counter(unchanged=len(wanted) - len(outdated))
+        last_commit_time = time.monotonic()
+        for file, parsed, notes in _parse_all(outdated, workers or cpu_count()):
             for note in notes:
                 warn(note)
-            if old := held.get(path := engine.digest(file.path)):
-                writer.delete_documents_by_term("key", old[0])
+            old = stored.get(engine.digest(file.path))
+            if old:
+                writer.delete_documents_by_term("key", old.key)
             if parsed:
-                key, words, packed, found = parsed
-                engine.add(writer, key, found, path=path, signature=file.signature, words=words, document=packed)
-            counts["left_out" if not parsed else "changed" if old else "added"] += 1
-            if time.monotonic() - committed >= COMMIT_SECONDS:
+                _add(writer, file, parsed)
+                counts["changed" if old else "added"] += 1
+            else:
+                counts["left_out"] += 1
+            if time.monotonic() - last_commit_time >= COMMIT_SECONDS:
                 writer.commit()
-                committed = time.monotonic()
+                last_commit_time = time.monotonic()
         if counts["left_out"] == len(wanted):
             raise UserError(f"None of the files in {', '.join(map(str, paths))} can be read")
         # Last, so that a file that has moved can be found all along.
-        for path in held.keys() - wanted.keys():
-            writer.delete_documents_by_term("key", held[path][0])
+        for path_digest in stored.keys() - wanted.keys():
+            writer.delete_documents_by_term("key", stored[path_digest].key)
             counts["removed"] += 1
     return Changes(**counts)
+
+
+def _stored_files(searcher: engine.Searcher) -> dict[int, _Stored]:
+    """By the digests of their paths."""
+    records = engine.field_values(searcher, files(searcher), "path", "key", "signature")
+    return {path_digest: _Stored(key, signature) for path_digest, key, signature in records}
+
+
+def _add(writer: tantivy.IndexWriter, file: _File, parsed: _Parsed) -> None:
+    engine.add(
+        writer,
+        parsed.key,
+        parsed.fragments,
+        path=engine.digest(file.path),
+        signature=file.signature,
+        words=parsed.word_count,
+        document=parsed.packed,
+    )
 
 
 def parsers_version() -> int:
@@ -93,13 +133,15 @@ def parsers_version() -> int:
 
 def _listed(paths: Iterable[Path], warn: Warn) -> Iterator[_File]:
     """Each file once. Its change time moves with every edit, even one that restores the date."""
-    version, seen = parsers_version(), set[Path]()
+    version = parsers_version()
+    seen: set[Path] = set()
     for named in map(Path.expanduser, paths):
         if not (named.is_dir() or named.is_file()):
             raise UserError(f"{named}: {'Not a file or a folder' if named.exists() else 'No such file or directory'}")
         for path in files_in(named, warn) if named.is_dir() else [named]:
             try:
-                status, target = path.stat(), path.resolve()
+                status = path.stat()
+                target = path.resolve()
             except OSError as error:
                 warn(f"Left out {path}: {error.strerror}")
                 continue
@@ -125,20 +167,22 @@ def _writing(index: tantivy.Index, folder: Path) -> Iterator[tantivy.IndexWriter
         raise UserError(f"Cannot write {folder}: {str(error).splitlines()[0]}") from error
 
 
-def _parse_all(due: Sequence[_File], workers: int) -> Iterator[tuple[_File, _Parsed | None, list[str]]]:
-    if not due:
+def _parse_all(outdated: Sequence[_File], workers: int) -> Iterator[_Outcome]:
+    if not outdated:
         return
-    workers = min(workers, len(due), sum(file.size for file in due) // WORKER_BYTES + 1)
+    worthwhile_workers = sum(file.size for file in outdated) // WORKER_BYTES + 1
+    workers = min(workers, len(outdated), worthwhile_workers)
     try:
-        yield from progress.bar("Indexing", "files", unordered_map(_parse, due, workers), len(due))
+        yield from progress.bar("Indexing", "files", unordered_map(_parse, outdated, workers), len(outdated))
     except BrokenExecutor as error:
         raise UserError("A parsing process died, perhaps for lack of memory. Continue with fewer --workers") from error
 
 
-def _parse(file: _File) -> tuple[_File, _Parsed | None, list[str]]:
+def _parse(file: _File) -> _Outcome:
     notes: list[str] = []
     try:
         [document] = load(file.path, warn=notes.append)
     except UserError as error:
-        return file, None, [f"Left out {error}"]
-    return file, _Parsed(engine.key(document), len(document.words), pack(document), list(stretches(document))), notes
+        return _Outcome(file, None, [f"Left out {error}"])
+    parsed = _Parsed(engine.key(document), len(document.words), pack(document), list(fragments(document)))
+    return _Outcome(file, parsed, notes)

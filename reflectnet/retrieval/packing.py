@@ -23,7 +23,9 @@ def unpack(content: bytes) -> Document:
 def _from_array(array: Integers) -> tuple[tuple[int, ...], str, bytes]:
     """Offsets are large, but the steps between them mostly fit a byte."""
     steps = np.diff(array.ravel().astype(np.int64), prepend=0)
-    steps = steps.astype(np.min_scalar_type(-1 - int(np.abs(steps).max(initial=0))))
+    largest_step = int(np.abs(steps).max(initial=0))
+    # The smallest signed type that holds -1 - n also holds n.
+    steps = steps.astype(np.min_scalar_type(-1 - largest_step))
     return array.shape, steps.dtype.str, steps.tobytes()
 
 

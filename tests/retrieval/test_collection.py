@@ -6,7 +6,7 @@ import pytest
 from reflectnet import parse
 from reflectnet.documents.annotation import Span
 from reflectnet.retrieval.collection import SMALL, Collection, InMemory
-from reflectnet.retrieval.stretches import narrowed, stretches
+from reflectnet.retrieval.fragments import fragments, narrowed
 
 FILLER = "The lake froze in the winter, and the ferry stopped."
 FACT = "The Rotterdam bridge opened in 1932."
@@ -91,11 +91,11 @@ def test_a_questions_words_are_never_query_syntax(filler):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_stretches_cover_every_passage_and_narrowing_keeps_a_sound_document(seed):
+def test_fragments_cover_every_passage_and_narrowing_keeps_a_sound_document(seed):
     rng = random.Random(seed)
     blocks = [rng.choice(["", "", "# "]) + "ab, " * rng.choice([1, 5, 40, 70, 200, 500]) for _ in range(30)]
     document = parse("\n\n".join(blocks), "markdown")
-    spans = [Span(start, end) for start, end, _ in stretches(document)]
+    spans = [Span(start, end) for start, end, _ in fragments(document)]
     inside = {at for passage in document.passages for at in range(passage.start, passage.end)}
     assert inside <= {at for span in spans for at in range(span.start, span.end)}
 

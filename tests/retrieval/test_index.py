@@ -221,8 +221,8 @@ def test_only_one_update_runs_at_a_time(docs, tmp_path):
 def test_an_interrupt_within_a_file_commits_none_of_it(pages, tmp_path, monkeypatch):
     add = indexing.engine.add
 
-    def interrupted(writer, key, stretches, **stored):
-        add(writer, key, stretches[:2], **stored)
+    def interrupted(writer, key, fragments, **stored):
+        add(writer, key, fragments[:2], **stored)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(indexing.engine, "add", interrupted)
@@ -258,7 +258,7 @@ def test_threads_see_every_file_whole_while_the_index_is_updated(tmp_path, monke
     assert all(asker.result() == sorted(asker.result()) and 5 in asker.result() for asker in askers)
 
 
-# Kills itself just before, or just after, a chosen step: a file written or renamed, a stretch added, or a commit.
+# Kills itself just before, or just after, a chosen step: a file written or renamed, a fragment added, or a commit.
 KILLED = """
 import itertools, json, multiprocessing, os, signal, sys, types
 from pathlib import Path
