@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from reflectnet.documents.annotation import Annotation
 from reflectnet.documents.document import Document
@@ -22,6 +22,14 @@ class Label(Struct, frozen=True):
     answers: Accepted = ()
     evidence: str = ""
     """A quote of the passage or the row that holds the answer."""
+    also_evidence: tuple[str, ...] | UnsetType = UNSET
+    """Quotes of other places that hold it. Unset, it stays out of the encoding, which run folders have digests of."""
+
+    @property
+    def quotes(self) -> tuple[str, ...]:
+        """All the evidence, the main quote first."""
+        others = () if self.also_evidence is UNSET else self.also_evidence
+        return (self.evidence, *others) if self.evidence else others
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
+from msgspec import UNSET
+
 from reflectnet.datasets.example import Accepted, Example, Kind, Label
 from reflectnet.datasets.locating import Locator, locate, yes_or_no
 from reflectnet.datasets.questions import Question
@@ -42,7 +44,7 @@ def label(question: Question) -> Label | None:
         raise ValueError(f"the kind is {kind}, but the answers and the evidence make it {found}. Mend one of them")
     if found == "yes-no":
         answers = ((yes_or_no(answers).lower(),),)
-    return Label(found, answers, question.evidence)
+    return Label(found, answers, question.evidence, question.also_evidence or UNSET)
 
 
 def named_path(labels: Path, name: str) -> Path:
@@ -81,6 +83,7 @@ class Library:
         annotations = tuple(annotation for number, annotation in found if files[number] is holder)
         if right and right.kind in ("yes-no", "none") and not annotations:
             annotations = (Annotation(yes_no=yes_or_no(right.answers)),)
+        places_meant = max(len(right.quotes), 1) if right else 1
         return Example(
             question.id,
             question.text,
@@ -90,7 +93,7 @@ class Library:
             "files",
             label=right,
             others=tuple(file.document for file in files if file is not holder),
-            ambiguous=len(found) > 1,
+            ambiguous=len(found) > places_meant,
         )
 
     def _files(self, path: Path) -> list[_File]:

@@ -23,8 +23,21 @@ Asked = Mapping[str, float]
 
 
 def locate(label: Label, question: str, locators: Sequence["Locator"]) -> list[tuple[int, Annotation]]:
-    """Each passage that the label may mean, with the number of its document. The most like the question is first."""
-    quotes = _quotes(html.unescape(label.evidence), locators)
+    """Each passage that the label may mean, with the number of its document.
+
+    Those of the main evidence come first, and among one quote's, the most like the question.
+    """
+    places_by_quote = [_quotes(html.unescape(quote), locators) for quote in label.quotes]
+    # If no quote is found, the answer is looked for everywhere.
+    places_by_quote = [places for places in places_by_quote if any(places)] or [[[] for _ in locators]]
+    found = [pair for places in places_by_quote for pair in _locate_near(places, label, question, locators)]
+    return list(dict.fromkeys(found))
+
+
+def _locate_near(
+    quotes: Sequence[Sequence[Span]], label: Label, question: str, locators: Sequence["Locator"]
+) -> list[tuple[int, Annotation]]:
+    """`quotes` are the places of one quote, in each document."""
     passages = sum(len(locator.document.passages) for locator in locators)
     asked = {
         stem: math.log((passages + 1) / (sum(locator.passages_with[stem] for locator in locators) + 0.5))
@@ -42,7 +55,7 @@ def locate(label: Label, question: str, locators: Sequence["Locator"]) -> list[t
 def _quotes(evidence: str, locators: Sequence["Locator"]) -> list[list[Span]]:
     """In each document. Only if none has the evidence whole are near matches taken."""
     whole = [locator.in_passages(locator.finder.find_quote(evidence)) for locator in locators]
-    if any(whole) or not evidence:
+    if any(whole):
         return whole
     return [locator.in_passages(locator.finder.find_nearly(evidence, _QUOTE_SHARE)) for locator in locators]
 

@@ -17,7 +17,16 @@ from reflectnet.errors import UserError
 Fields = dict[str, Any]
 
 _OTHER_NAMES = {"qid": "id", "question_id": "id", "answer": "answers", "passage": "context", "text": "context"}
-_LABELS = {"answers", "annotations", "detected_answers", "answer_start", "is_impossible", "kind", "evidence"}
+_LABELS = {
+    "answers",
+    "annotations",
+    "detected_answers",
+    "answer_start",
+    "is_impossible",
+    "kind",
+    "evidence",
+    "also_evidence",
+}
 _PAGE_NUMBER = regex.compile(
     r"(p+\.?|pages?)?[\d\s,.\p{Pd}]+", regex.IGNORECASE
 )  # which tells where in a file, not which file
@@ -43,6 +52,7 @@ class Question(NamedTuple):
     """Answers that are each right. None if the record has no such field."""
     kind: str
     evidence: str
+    also_evidence: tuple[str, ...] = ()
 
     @property
     def accepted(self) -> Accepted | None:
@@ -61,6 +71,7 @@ class _Flat(Struct, kw_only=True):
     is_impossible: bool | None = None
     kind: str | None = None
     evidence: str | int | None = None
+    also_evidence: list[str | int] | str | int | None = None
 
 
 class _Region(Struct):
@@ -161,6 +172,7 @@ def _question(fields: Fields) -> Question:
     if fields.get("context") is not None:  # other tools' files have fields of these names that mean other things
         evidence = fields["evidence"] if isinstance(fields.get("evidence"), str) else None
         fields = fields | {"file": None, "kind": None, "page": fields.get("title"), "evidence": evidence}
+        fields.pop("also_evidence", None)
     elif fields.get("file") in (None, ""):
         raise ValueError(f"{name} has neither a context nor a file. {LAYOUTS}")
     elif not _text(fields["question"]).strip():
@@ -172,6 +184,8 @@ def _question(fields: Fields) -> Question:
         is_other_layout = not all(isinstance(fields.get(key) or "", str) for key in ("question", "context", "file"))
         advice = f". {LAYOUTS}" if is_other_layout else ""
         raise ValueError(f"{name}: {error}{advice}") from error
+    quotes = [_text(quote).strip() for quote in (flat.evidence, *_listed(flat.also_evidence))]
+    quotes = [quote for quote in quotes if quote]
     return Question(
         id=_text(flat.id),
         text=str(flat.question),
@@ -181,7 +195,8 @@ def _question(fields: Fields) -> Question:
         is_paragraph=flat.is_paragraph,
         answers=answers,
         kind=_text(flat.kind).strip().lower(),
-        evidence=_text(flat.evidence).strip(),
+        evidence=quotes[0] if quotes else "",
+        also_evidence=tuple(quotes[1:]),
     )
 
 

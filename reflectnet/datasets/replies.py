@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from reflectnet.datasets import texts
 from reflectnet.datasets.records import blame, decode_keys, is_json, read_records
+from reflectnet.documents.annotation import AnswerType
 from reflectnet.system.files import write_whole
 
 
@@ -21,10 +22,18 @@ class Reply(Struct, frozen=True):
     type: str = ""
     confidence: float | None = None
     file: str | None = None
+    closest: list[str] = []  # msgspec copies it
+    """The texts of the closest passages that were shown, at most three."""
 
     def __post_init__(self) -> None:
         if self.given != bool(self.answer):
             raise ValueError(f"the prediction for {self.id} must have an answer if it is given, and none if not")
+
+    @property
+    def answer_type(self) -> AnswerType:
+        """Another system's reply names none of ours, and counts as spans."""
+        spans = AnswerType.MULTI_SPAN if len(self.best_guess) > 1 else AnswerType.SINGLE_SPAN
+        return AnswerType.__members__.get(self.type.upper(), spans)
 
 
 def holds_replies(path: Path) -> bool:

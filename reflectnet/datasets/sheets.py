@@ -75,6 +75,8 @@ def _fields(names: list[str], cells: list[str]) -> dict[str, Any]:
             fields["answers"] += value if isinstance(value, list) else [value]
         elif name in fields:
             raise ValueError(f"two columns are named {name}")
+        elif name == "also_evidence":
+            fields[name] = _literal(cell.strip())
         elif name:
             fields[name] = cell if name in _SOURCES - {"file"} else cell.strip()
     return fields

@@ -58,6 +58,7 @@ def passages(example):
         ({"answers": False}, Label("yes-no", (("no",),))),
         ({"answers": ["No"], "kind": "span"}, Label("span", (("No",),))),
         ({"answers": [], "evidence": FERRY}, Label("passage", (), FERRY)),
+        ({"evidence": FERRY, "also_evidence": [BRIDGE]}, Label("passage", (), FERRY, (BRIDGE,))),
         ({"answers": []}, Label("none")),
         ({"answers": [""]}, Label("none")),
         ({}, None),
@@ -181,3 +182,16 @@ def test_a_sheet_of_labels_is_not_among_the_documents_of_its_own_folder(tmp_path
     (notes := tmp_path / "notes.txt").write_text("It opened in 1932.")
     [example] = read_examples([labels])
     assert (example.document.source, example.others) == (str(notes), ())
+
+
+def test_a_label_without_further_evidence_is_encoded_as_run_folders_digested_it(folder):
+    label = one(folder, answers=["1932"], also_evidence=[]).label
+    stored = {"kind": "span", "answers": [["1932"]], "evidence": ""}
+    assert msgspec.msgpack.encode(label) == msgspec.msgpack.encode(stored)
+
+
+def test_further_evidence_is_located_after_the_main_quote(folder):
+    example = one(folder, answers=["1932"], evidence=BRIDGE, also_evidence=["Nowhere to be found", FERRY])
+    assert passages(example) == [BRIDGE, FERRY]
+    assert not example.ambiguous
+    assert passages(one(folder, answers=["1932"], evidence="Nowhere to be found", also_evidence=FERRY)) == [FERRY]

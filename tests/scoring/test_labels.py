@@ -5,8 +5,9 @@ from scipy.stats import binomtest
 
 from reflectnet.datasets.example import Label
 from reflectnet.datasets.replies import Reply
+from reflectnet.documents.annotation import AnswerType
 from reflectnet.scoring import tally
-from reflectnet.scoring.labels import is_right
+from reflectnet.scoring.labels import holds_answer, is_right
 
 DATE = Label("span", (("3 May 1932",), ("the opening day",)))
 SEVERAL = Label("several", (("Wales", "Northern Ireland", "Scotland"),))
@@ -25,7 +26,15 @@ PASSAGE = Label("passage", evidence="Late work loses ten points a day, unless yo
         (Label("span", (("5th century",),)), ["6th century"], False),
         (Label("span", (("A",),)), ["A"], True),
         (Label("span", (("A",),)), [], False),
-        (SEVERAL, ["Scotland", "Northern Ireland"], True),
+        (DATE, ["May"], False),
+        (Label("span", (("6 weeks",),)), ["6 days"], False),
+        (Label("span", (("6 weeks",),)), ["within 6 weeks"], True),
+        (Label("span", (("not allowed",),)), ["allowed"], False),
+        (Label("span", (("allowed",),)), ["isn't allowed"], False),
+        (Label("span", (("1,932",),)), ["1932"], True),
+        (Label("span", (("Team plan",),)), ["Team plan | 10"], False),
+        (SEVERAL, ["Scotland", "Northern Ireland", "Wales"], True),
+        (SEVERAL, ["Scotland", "Northern Ireland"], False),
         (SEVERAL, ["Scotland, Wales and Northern Ireland"], True),
         (SEVERAL, ["Scotland", "Wales"], False),
         (Label("yes-no", (("no",),)), ["no"], True),
@@ -41,6 +50,27 @@ PASSAGE = Label("passage", evidence="Late work loses ten points a day, unless yo
 )
 def test_each_kind_has_its_rule(label, texts, right):
     assert is_right(label, texts) is right
+
+
+def test_a_further_part_makes_a_span_wrong_though_a_comma_within_one_span_does_not():
+    label = Label("span", (("Ann Lee",),))
+    assert is_right(label, ["Ann Lee, mayor"], AnswerType.SINGLE_SPAN)
+    assert not is_right(label, ["Ann Lee", "Tom"], AnswerType.MULTI_SPAN)
+    assert not is_right(label, ["Ann Lee, Tom"], AnswerType.MULTI_SPAN)
+
+
+def test_a_passage_is_right_if_it_is_short_and_has_the_answer_and_the_evidence():
+    label = Label("span", (("1932",),), "The bridge was opened in 1932", ("Traffic first crossed in 1932",))
+    passage = "After six years of work, the [bridge](https://example.org/a-b-c) was <b>opened</b> in 1932."
+    assert is_right(label, [passage], AnswerType.LONG_ONLY)
+    assert not is_right(label, [passage], AnswerType.SINGLE_SPAN)
+    assert holds_answer(label, "Traffic first crossed in 1932.")
+    assert not holds_answer(label, "The ferry stopped in 1932.")
+    assert not holds_answer(label, "The bridge was opened in May.")
+    assert holds_answer(label, label.evidence + " word" * 115)
+    assert not holds_answer(label, label.evidence + " word" * 116)
+    assert not holds_answer(Label("yes-no", (("yes",),)), "yes")
+    assert not holds_answer(Label("none"), passage)
 
 
 def system(rng, gold):
