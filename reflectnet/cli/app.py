@@ -4,10 +4,11 @@ import io
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
+from typer.core import TyperGroup
 
 from reflectnet.cli.index import index, open_index
 from reflectnet.cli.serve import serve
@@ -16,7 +17,24 @@ from reflectnet.documents import formats
 from reflectnet.errors import UserError
 from reflectnet.system.terminal import harmless
 
+_EVERYDAY_COMMANDS = ("ask", "index", "serve", "predict", "evaluate", "calibrate", "teach")
+
+
+class _GroupedCommands(TyperGroup):
+    """Lists the commands in two groups. Typer's own panels need its rich output, which is off here."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        groups = {
+            "Commands for your own files": _EVERYDAY_COMMANDS,
+            "Commands for research": [name for name in self.commands if name not in _EVERYDAY_COMMANDS],
+        }
+        for title, names in groups.items():
+            with formatter.section(title):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(limit=200)) for name in names])
+
+
 app = typer.Typer(
+    cls=_GroupedCommands,
     help="An extractive reader for long documents that knows when it is wrong.",
     add_completion=False,
     no_args_is_help=True,
@@ -53,6 +71,23 @@ DeviceOption = Annotated[
 BatchOption = Annotated[int, Option(min=1, help="Windows read at once.")]
 ForceOption = Annotated[bool, Option("--force", help="Replace a file that is not an earlier output of this kind.")]
 LimitOption = Annotated[int | None, Option(min=1, help="Read only this many questions.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"reflectnet {version('reflectnet')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """The options that stand before any command."""
 
 
 @app.command()
