@@ -175,6 +175,7 @@ def test_every_question_is_in_one_part_and_a_line_is_never_split(tmp_path):
     assert [example.id for _, example in ordered] == [example.id for example in read_examples([path])]
 
 
+@pytest.mark.slow
 def test_damaged_files_of_any_layout_are_read_or_refused_but_never_crash(tmp_path):
     rng, refused = random.Random(0), 0
     sources = [item if isinstance(item, str | bytes) else json.dumps(item) for item in LAYOUTS.values()]
@@ -191,6 +192,7 @@ def test_damaged_files_of_any_layout_are_read_or_refused_but_never_crash(tmp_pat
     assert 300 < refused < 1400
 
 
+@pytest.mark.slow
 def test_a_field_of_any_type_is_read_or_refused(tmp_path):
     rng, refused = random.Random(0), 0
     values = [None, True, -3, 2.5, "", " ", "x", [], [None], [[]], {}, [{}], {"text": [1]}, [[{"text": "x"}]], 10**30]
