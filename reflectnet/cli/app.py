@@ -214,7 +214,7 @@ def evaluate(
     gold: Annotated[list[str], Argument(help="Labelled questions: files, folders or patterns.")],
     predictions: Annotated[Path, Option(help="What `predict` wrote, or another system's file in such a format.")],
     json: Annotated[bool, Option("--json", help="Print JSON, with fractions.")] = False,
-    intervals: Annotated[bool, Option("--intervals", help="Add 95 % bootstrap intervals.")] = False,
+    intervals: Annotated[bool, Option("--intervals", help="Add 95 % intervals.")] = False,
     against: Annotated[Path | None, Option(help="A second prediction file, for a paired comparison.")] = None,
     report: Annotated[Path | None, Option(help="Also write this HTML report.")] = None,
     force: ForceOption = False,

@@ -26,7 +26,13 @@ from reflectnet.datasets.records import find_files
 from reflectnet.errors import UserError
 from reflectnet.scoring import drop, nq, squad, tally
 from reflectnet.scoring.intervals import Resampled
-from reflectnet.scoring.table import format_estimates, format_matches, format_spreads, format_table, format_tallies
+from reflectnet.scoring.table import (
+    format_estimates,
+    format_matches,
+    format_share_estimates,
+    format_table,
+    format_tallies,
+)
 from reflectnet.system.files import check_output
 from reflectnet.system.terminal import harmless
 
@@ -51,14 +57,23 @@ def evaluate(
         return _evaluate_texts(files, path, as_json)
     if report:
         check_output(report, [*files, *filter(None, [path, against])], "report", force)
+    return _evaluate_spans(files, path, as_json, intervals, against, report)
+
+
+def _evaluate_spans(
+    files: Sequence[Path], path: Path, as_json: bool, intervals: bool, against: Path | None, report: Path | None
+) -> str:
+    """By NQ's rules."""
     gold = read_gold(files)
-    predictions, other = _read(path, gold), _read(against, gold) if against else None
+    predictions = _read(path, gold)
+    other = _read(against, gold) if against else None
     long, short = nq.outcomes(gold, predictions)
     metrics = nq.Metrics(nq.sweep(long), nq.sweep(short))
-    result, parts = msgspec.to_builtins(metrics), [format_table({"": metrics})]
+    result = msgspec.to_builtins(metrics)
+    parts = [format_table({"": metrics})]
     if kaggle.is_submission(path):
-        result["kaggle"] = micro = nq.kaggle_micro_f1(long + short)
-        parts.append(f"Kaggle's micro F1: {micro.f1:.5f}")
+        result["kaggle"] = nq.kaggle_micro_f1(long + short)
+        parts.append(f"Kaggle's micro F1: {result['kaggle'].f1:.5f}")
     if intervals or other:
         resampled = Resampled(gold, predictions)
         result["intervals"] = resampled.estimates()
@@ -75,16 +90,18 @@ def evaluate(
 
 
 def _evaluate_replies(files: Sequence[Path], path: Path, as_json: bool, intervals: bool, against: Path | None) -> str:
+    """By the rule for labels on files."""
     gold = read_labels(files)
     marks = _marks(path, gold)
-    tallies = {kind: tally.tally(own) for kind, own in marks.items()}
-    result, parts = msgspec.to_builtins(tallies), [format_tallies(tallies)]
+    tallies = {kind: tally.tally(kind_marks) for kind, kind_marks in marks.items()}
+    result = msgspec.to_builtins(tallies)
+    parts = [format_tallies(tallies)]
     if intervals or against:
         result["intervals"] = tally.intervals(marks)
-        parts.append(format_spreads("95 % intervals", result["intervals"]))
+        parts.append(format_share_estimates("95 % intervals", result["intervals"]))
     if against:
         result["difference"] = tally.differences(marks, _marks(against, gold))
-        parts.append(format_spreads(harmless(f"minus {against}"), result["difference"], signed=True))
+        parts.append(format_share_estimates(harmless(f"minus {against}"), result["difference"], signed=True))
     return msgspec.json.encode(result).decode() if as_json else "\n\n".join(parts)
 
 
@@ -97,10 +114,13 @@ def _marks(path: Path, gold: Mapping[str, Label]) -> tally.Marks:
 
 
 def _evaluate_texts(files: Sequence[Path], path: Path, as_json: bool) -> str:
-    gold, left_out = read_text_gold(files), note_left_out(files)
+    """By SQuAD's rule or by DROP's."""
+    gold = read_text_gold(files)
+    left_out = note_left_out(files)
     answers = texts.read(path) if texts.holds_texts(path) else _quoted(files, path)
     nq.check_ids(gold, (name for name, _ in answers if name not in left_out), str(path))
-    if (by_drop := any(map(is_drop, files))) and not all(map(is_drop, files)):
+    by_drop = any(map(is_drop, files))
+    if by_drop and not all(map(is_drop, files)):
         raise UserError("DROP has a metric of its own. Score its files apart from the others")
     groups = (drop if by_drop else squad).score(gold, dict(answers))
     if not as_json:
@@ -111,7 +131,8 @@ def _evaluate_texts(files: Sequence[Path], path: Path, as_json: bool) -> str:
 
 def _quoted(files: Sequence[Path], path: Path) -> texts.Texts:
     """The short answers of a leaderboard file, such as a run or a member leaves."""
-    documents, answers = {example.id: example.document for example in read_examples(files)}, []
+    documents = {example.id: example.document for example in read_examples(files)}
+    answers = []
     for name, answer, _, _ in leaderboard.read(path):
         document = documents.get(name)
         if document and not all(0 <= span.start < span.end <= len(document.words) for span in answer.short):

@@ -1,4 +1,8 @@
-"""Probabilities and thresholds, fitted on questions that neither stage trained on."""
+"""Probabilities and thresholds, fitted on questions that neither stage trained on.
+
+Platt scaling turns a logit into a confidence. The held-out answers' confidences then tell which threshold gives a
+wanted precision. A model's manifest stores these structs under their field names.
+"""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +11,7 @@ from typing import Literal, get_args
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from reflectnet.documents.annotation import YesNo
 from reflectnet.scoring.nq import Outcome, sweep
@@ -14,10 +19,12 @@ from reflectnet.scoring.nq import Outcome, sweep
 Part = Literal["long", "short", "given"]
 PARTS: tuple[Part, ...] = get_args(Part)
 MIN_ANSWERS = 20
+"""With fewer held-out answers, nothing is fitted."""
 DEFAULT_PRECISION = 0.8
-_MIN_OF_EACH = 5  # of yes and of no
+READING = 2
+"""The version of the way of reading. Raise it with any change to what a model reads, or to which answer it picks."""
+_MIN_YES_AND_NO = 5  # questions whose answer is yes, and as many whose answer is no
 _QUANTILES = 50
-READING = 2  # raise it with any change to what a model reads of a document, or to which answer it picks
 
 
 class Guarantee(Struct, frozen=True):
@@ -40,30 +47,44 @@ class Calibrator(Struct, frozen=True):
     """The heuristic score with the best F1."""
     guarantee: Guarantee | None = None
     spread: tuple[float, ...] = ()
-    """The confidences of the held-out answers, at even steps from the highest to the lowest."""
+    """Evenly spaced quantiles of the held-out answers' confidences, from the highest to the lowest."""
     yes_no: tuple[tuple[float, float], ...] = ()
-    """Rising logits, each with the precision that held-out answers of yes or no have shown from there up."""
+    """Rising logits, each with the chance that a held-out yes or no with at least that logit is right."""
 
     def confidence(self, logit: float) -> float:
-        return float(np.exp(-np.logaddexp(0.0, -(self.slope * logit + self.intercept))))
+        log_odds = self.slope * logit + self.intercept
+        # The sigmoid, in a form that cannot overflow.
+        return float(np.exp(-np.logaddexp(0.0, -log_odds)))
 
     def spread_over(self, answers: Sequence[Outcome]) -> "Calibrator":
-        steps = 1 - (np.arange(_QUANTILES) + 0.5) / _QUANTILES
-        spread = np.quantile([self.confidence(answer.score) for answer in answers], steps)
-        return replace(self, spread=tuple(spread.round(4).tolist()))
+        """With the `spread` of these answers."""
+        confidences = [self.confidence(answer.score) for answer in answers]
+        # The middle of each fiftieth: 0.99, 0.97, ... 0.01.
+        levels = 1 - (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+        quantiles = np.quantile(confidences, levels).round(4)
+        return replace(self, spread=tuple(quantiles.tolist()))
 
     def threshold_for(self, precision: float) -> float:
-        """The lowest confidence above which held-out answers are right this often, on average.
-
-        Where most are right anyway, that average would let in answers that are surely wrong, and a harder set of files
-        has many more of those. So it is at least `precision` cubed, which for 80 % is an even chance.
-        """
-        means = np.cumsum(self.spread) / np.arange(1, len(self.spread) + 1)
-        return max(min([precision, *np.array(self.spread)[means >= precision].tolist()]), precision**3)
+        """The lowest confidence above which held-out answers are right this often, on average."""
+        confidences = np.array(self.spread)
+        # The expected precision at a threshold is the mean confidence of the answers that reach it.
+        expected_precisions = confidences.cumsum() / np.arange(1, len(confidences) + 1)
+        # `precision` itself always does, since every answer that reaches it is at least that likely to be right.
+        threshold = float(confidences[expected_precisions >= precision].min(initial=precision))
+        # Where most are right anyway, the average would let in answers that are surely wrong, and harder files have
+        # many more of those. For a precision of 0.8, this floor is an even chance.
+        floor = precision**3
+        return max(threshold, floor)
 
     def yes_no_threshold(self, precision: float) -> float:
-        """A reader that always says yes is right more often than not, and Platt scaling cannot tell it from skill."""
-        return next((self.confidence(logit) for logit, shown in self.yes_no if shown >= precision), math.inf)
+        """The confidence that a yes or no needs. Infinite if held-out ones were never right that often.
+
+        A reader that always says yes is right more often than not, and Platt scaling cannot tell that from skill.
+        """
+        for logit, chance in self.yes_no:
+            if chance >= precision:
+                return self.confidence(logit)
+        return math.inf
 
     @property
     def guaranteed_threshold(self) -> float:
@@ -83,56 +104,79 @@ class Calibration(Struct, frozen=True):
 
     def borrowed(self) -> "Calibration":
         """For answers that it was not fitted on: the same numbers, but no claims."""
-        return Calibration(self.reading, *(replace(self[part], fitted=False, guarantee=None) for part in PARTS))
+        return replace(self, **{part: replace(self[part], fitted=False, guarantee=None) for part in PARTS})
 
 
 def fit(logits: Sequence[Outcome], heuristic: Sequence[Outcome]) -> Calibrator:
-    """Fit on held-out answers, scored both ways. Too few, or scores that rank no better than chance, fit nothing."""
-    from sklearn.linear_model import LogisticRegression  # a second to import, and prediction has no need of it
+    """Fit on held-out outcomes, scored by their logits and by the heuristic.
 
+    Too few answers, or logits that rank them no better than chance, fit nothing.
+    """
     answers = [outcome for outcome in logits if outcome.answered]
-    if len(answers) < MIN_ANSWERS or len({outcome.right for outcome in answers}) < 2:
+    scores = [answer.score for answer in answers]
+    right = [answer.right for answer in answers]
+    if len(answers) < MIN_ANSWERS or all(right) or not any(right):
         return Calibrator()
-    regression = LogisticRegression().fit([[answer.score] for answer in answers], [answer.right for answer in answers])
-    slope, intercept = float(regression.coef_[0, 0]), float(regression.intercept_[0])
-    if slope <= 0:
+    platt = _platt_scaling(scores, right)
+    if platt.slope <= 0:
         return Calibrator()
     # An answer raises F1 exactly if its chance is above half of F1. F1 is flat near its best, so the best threshold of
     # a sample wanders far more than this does.
-    fitted = Calibrator(True, slope, intercept, sweep(logits).f1 / 2, sweep(heuristic).threshold)
-    return fitted.spread_over(answers)
+    threshold = sweep(logits).f1 / 2
+    calibrator = replace(platt, fitted=True, threshold=threshold, heuristic_threshold=sweep(heuristic).threshold)
+    return calibrator.spread_over(answers)
 
 
 def with_yes_no_apart(calibrator: Calibrator, outcomes: Sequence[Outcome], said: Sequence[YesNo]) -> Calibrator:
-    """A yes or no has a stricter threshold of its own, so those that it withholds must not raise the others'."""
-    answers = [(each, word) for each, word in zip(outcomes, said, strict=True) if each.answered]
-    if len(others := [each for each, word in answers if word == "NONE"]) >= MIN_ANSWERS:
-        calibrator = calibrator.spread_over(others)
-    shown = shown_precisions([(each, word) for each, word in answers if word != "NONE"])
-    return replace(calibrator, yes_no=shown or calibrator.yes_no)
+    """Give answers of yes or no a threshold of their own. `said` tells, for each outcome, whether it is one.
+
+    That threshold is stricter, so they leave the `spread`: those that it withholds must not raise the others'.
+    """
+    answers = [(outcome, word) for outcome, word in zip(outcomes, said, strict=True) if outcome.answered]
+    quoted_answers = [outcome for outcome, word in answers if word == "NONE"]
+    yes_no_answers = [(outcome, word) for outcome, word in answers if word != "NONE"]
+    if len(quoted_answers) >= MIN_ANSWERS:
+        calibrator = calibrator.spread_over(quoted_answers)
+    return replace(calibrator, yes_no=shown_precisions(yes_no_answers) or calibrator.yes_no)
 
 
 def shown_precisions(said: Sequence[tuple[Outcome, YesNo]]) -> tuple[tuple[float, float], ...]:
-    """Each score at which the chance of being right, by Platt scaling of these answers alone, reaches a new height.
+    """`Calibrator.yes_no`, by Platt scaling of these answers of yes or no alone. Empty if they are too few.
 
     Questions whose answer is yes weigh as much in all as the others, so that always saying one word shows no skill.
     """
-    from sklearn.linear_model import LogisticRegression
-
-    answers = [each for each, _ in said]
-    is_yes = np.array([each.right == (word == "YES") for each, word in said], int)
-    counts = np.bincount(is_yes, minlength=2)
-    if len(answers) < MIN_ANSWERS or counts.min() < _MIN_OF_EACH:
+    logits = [outcome.score for outcome, _ in said]
+    right = [outcome.right for outcome, _ in said]
+    # The true answer is yes where a yes is right, and is taken to be yes where a no is wrong.
+    truth_is_yes = [outcome.right == (word == "YES") for outcome, word in said]
+    yes_count = sum(truth_is_yes)
+    no_count = len(said) - yes_count
+    if len(said) < MIN_ANSWERS or min(yes_count, no_count) < _MIN_YES_AND_NO:
         return ()
-    scores = np.sort([each.score for each in answers])
-    middle = float(np.median(scores))  # one right and one wrong answer there keep a clean record short of certainty
-    regression = LogisticRegression().fit(
-        [[score] for score in (*(each.score for each in answers), middle, middle)],
-        [*(each.right for each in answers), True, False],
-        [*(len(answers) / 2 / counts[is_yes]), 1, 1],
-    )
-    chances = np.floor(100 * regression.predict_proba(scores[:, None])[:, 1]) / 100
-    if regression.coef_[0, 0] <= 0:  # the score tells nothing, so all are as good as their mean
-        chances[:] = np.floor(100 * chances.mean()) / 100
-    _, firsts = np.unique(chances, return_index=True)
-    return tuple(zip(scores[firsts].tolist(), chances[firsts].tolist(), strict=True))
+    weights = [len(said) / 2 / (yes_count if is_yes else no_count) for is_yes in truth_is_yes]
+
+    # One right and one wrong answer are added at the median, to keep a clean record short of certainty.
+    median = float(np.median(logits))
+    platt = _platt_scaling([*logits, median, median], [*right, True, False], [*weights, 1.0, 1.0])
+
+    rising_logits = np.sort(logits)
+    chances = _down_to_hundredths(np.array([platt.confidence(logit) for logit in rising_logits]))
+    if platt.slope <= 0:  # the logit tells nothing, so all are as good as their mean
+        chances = _down_to_hundredths(np.full_like(chances, chances.mean()))
+    # Only the lowest logit that reaches each chance is kept.
+    distinct_chances, first_indices = np.unique(chances, return_index=True)
+    return tuple(zip(rising_logits[first_indices].tolist(), distinct_chances.tolist(), strict=True))
+
+
+def _platt_scaling(
+    logits: Sequence[float], right: Sequence[bool], weights: Sequence[float] | None = None
+) -> Calibrator:
+    """Only the slope and the intercept, from a logistic regression of `right` on the logits."""
+    from sklearn.linear_model import LogisticRegression  # a second to import, and prediction has no need of it
+
+    regression = LogisticRegression().fit([[logit] for logit in logits], right, sample_weight=weights)
+    return Calibrator(slope=float(regression.coef_[0, 0]), intercept=float(regression.intercept_[0]))
+
+
+def _down_to_hundredths(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.floor(100 * chances) / 100

@@ -12,22 +12,30 @@ from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.errors import UserError
 
 PRECISIONS = (0.9, 0.75, 0.5)
+"""The precisions at which the leaderboard reports recall."""
+KINDS = ("long", "short")
+"""The two answers that NQ scores apart."""
 
 
 class Outcome(NamedTuple):
+    """How one question fared, before any threshold."""
+
     answerable: bool
     answered: bool
     right: bool
     score: float
+    """What a threshold is compared with: a logit, a confidence or the heuristic."""
 
 
-class Counts(Struct, frozen=True):
+class Point(Struct, frozen=True):
+    """The figures at one threshold."""
+
     f1: float
     precision: float
     recall: float
 
 
-class Figures(Counts, frozen=True):
+class Figures(Point, frozen=True):
     """F1, precision and recall at the threshold with the best F1, and the best recall at each fixed precision."""
 
     threshold: float
@@ -40,11 +48,11 @@ class Metrics(Struct, frozen=True):
 
 
 def gold_has_long(gold: Sequence[Annotation]) -> bool:
-    return _carried([annotation.has_long for annotation in gold])
+    return _enough_agree([annotation.has_long for annotation in gold])
 
 
 def gold_has_short(gold: Sequence[Annotation]) -> bool:
-    return _carried([annotation.has_short for annotation in gold])
+    return _enough_agree([annotation.has_short for annotation in gold])
 
 
 def accepted_answer(gold: Sequence[Annotation]) -> Annotation:
@@ -57,96 +65,139 @@ def accepted_answer(gold: Sequence[Annotation]) -> Annotation:
 
 
 def long_is_right(gold: Sequence[Annotation], answer: Annotation) -> bool:
+    """Whether it is any annotator's long answer."""
     if answer.long is None or not gold_has_long(gold):
         return False
-    return any(other.long is not None and _match(other.long, answer.long) for other in gold)
+    return any(annotation.long is not None and _same_span(annotation.long, answer.long) for annotation in gold)
 
 
 def short_is_right(gold: Sequence[Annotation], answer: Annotation) -> bool:
+    """Whether it is any annotator's yes or no, or else exactly one annotator's set of spans."""
     if not answer.has_short or not gold_has_short(gold):
         return False
     if answer.yes_no != "NONE":
-        return any(other.yes_no == answer.yes_no for other in gold)
-    return any(_within(other.short, answer.short) and _within(answer.short, other.short) for other in gold)
+        return any(annotation.yes_no == answer.yes_no for annotation in gold)
+    return any(_same_spans(annotation.short, answer.short) for annotation in gold)
 
 
 def outcomes(
     gold: Mapping[str, Sequence[Annotation]], predictions: Sequence[Prediction]
 ) -> tuple[list[Outcome], list[Outcome]]:
     """How each long answer, and each short answer, fared."""
-    long, short = [], []
-    for name, answer, long_score, short_score in predictions:
-        labels = gold[name]
-        long.append(Outcome(gold_has_long(labels), answer.has_long, long_is_right(labels, answer), long_score))
-        short.append(Outcome(gold_has_short(labels), answer.has_short, short_is_right(labels, answer), short_score))
+    long = [_long_outcome(gold[prediction.id], prediction) for prediction in predictions]
+    short = [_short_outcome(gold[prediction.id], prediction) for prediction in predictions]
     return long, short
 
 
 def score(gold: Mapping[str, Sequence[Annotation]], predictions: Sequence[Prediction]) -> Metrics:
-    return Metrics(*map(sweep, outcomes(gold, predictions)))
+    long, short = outcomes(gold, predictions)
+    return Metrics(long=sweep(long), short=sweep(short))
 
 
 def sweep(results: Sequence[Outcome]) -> Figures:
-    best, best_threshold = Counts(0.0, 0.0, 0.0), 0.0
+    """Try every threshold. Of those with the best F1, the strictest is taken."""
+    best = Point(f1=0.0, precision=0.0, recall=0.0)
+    best_threshold = 0.0
     recalls = dict.fromkeys(PRECISIONS, 0.0)
     for threshold, point in curve(results):
         if point.f1 > best.f1:
-            best, best_threshold = point, threshold
+            best = point
+            best_threshold = threshold
         for target in PRECISIONS:
             if point.precision >= target:
-                recalls[target] = point.recall
-    return Figures(best.f1, best.precision, best.recall, best_threshold, {str(p): r for p, r in recalls.items()})
+                recalls[target] = point.recall  # which only rises along the curve
+    return Figures(
+        f1=best.f1,
+        precision=best.precision,
+        recall=best.recall,
+        threshold=best_threshold,
+        recall_at_precision={str(target): recall for target, recall in recalls.items()},
+    )
 
 
-def curve(results: Sequence[Outcome]) -> Iterator[tuple[float, Counts]]:
+def curve(results: Sequence[Outcome]) -> Iterator[tuple[float, Point]]:
     """Each threshold from strict to loose, tied scores entering together."""
-    answerable = sum(result.answerable for result in results)
-    right = answered = 0
-    for threshold, tied in groupby(sorted(results, key=lambda result: -result.score), lambda result: result.score):
+    answerable_count = sum(result.answerable for result in results)
+    right_count = 0
+    answered_count = 0
+    best_first = sorted(results, key=lambda result: -result.score)
+    for threshold, tied in groupby(best_first, key=lambda result: result.score):
         for result in tied:
-            right += result.right
-            answered += result.answered
-        yield threshold, _counts(right, answered, answerable)
+            right_count += result.right
+            answered_count += result.answered
+        yield threshold, _point(right_count, answered_count, answerable_count)
 
 
-def kaggle_micro_f1(results: Sequence[Outcome]) -> Counts:
+def kaggle_micro_f1(results: Sequence[Outcome]) -> Point:
     """Kaggle's figure: long and short answers in one pool, with no threshold.
 
     Unlike NQ, Kaggle counts a wrong answer only against precision: its false negatives are the blanks alone.
     """
-    right, blanks = sum(r.right for r in results), sum(r.answerable and not r.answered for r in results)
-    return _counts(right, sum(r.answered for r in results), right + blanks)
+    right_count = sum(result.right for result in results)
+    answered_count = sum(result.answered for result in results)
+    blank_count = sum(result.answerable and not result.answered for result in results)
+    return _point(right_count, answered_count, answerable_count=right_count + blank_count)
 
 
 def check_ids(gold: Mapping[str, object], predicted: Iterable[str], source: str) -> None:
     """Refuse predictions that are not exactly one for each question."""
     counts = Counter(predicted)
-    for cause, names in (
-        ("more than one prediction for the id {}", [name for name, count in counts.items() if count > 1]),
-        ("the id {} is not in the gold data", [name for name in counts if name not in gold]),
-        ("no prediction for the id {}", [name for name in gold if name not in counts]),
+    repeated = [question_id for question_id, count in counts.items() if count > 1]
+    unknown = [question_id for question_id in counts if question_id not in gold]
+    missing = [question_id for question_id in gold if question_id not in counts]
+    for cause, ids in (
+        ("more than one prediction for the id {}", repeated),
+        ("the id {} is not in the gold data", unknown),
+        ("no prediction for the id {}", missing),
     ):
-        if names:
-            others = f" (and {len(names) - 1:,} more)" if len(names) > 1 else ""
-            raise UserError(f"{source}: {cause.format(names[0])}{others}")
+        if ids:
+            others = f" (and {len(ids) - 1:,} more)" if len(ids) > 1 else ""
+            raise UserError(f"{source}: {cause.format(ids[0])}{others}")
 
 
-def _carried(votes: Sequence[bool]) -> bool:
+def _long_outcome(gold: Sequence[Annotation], prediction: Prediction) -> Outcome:
+    return Outcome(
+        answerable=gold_has_long(gold),
+        answered=prediction.answer.has_long,
+        right=long_is_right(gold, prediction.answer),
+        score=prediction.long_score,
+    )
+
+
+def _short_outcome(gold: Sequence[Annotation], prediction: Prediction) -> Outcome:
+    return Outcome(
+        answerable=gold_has_short(gold),
+        answered=prediction.answer.has_short,
+        right=short_is_right(gold, prediction.answer),
+        score=prediction.short_score,
+    )
+
+
+def _enough_agree(votes: Sequence[bool]) -> bool:
     """Two annotators must give an answer, unless there is only one."""
-    return sum(votes) >= (1 if len(votes) == 1 else 2)
+    needed = 1 if len(votes) == 1 else 2
+    return sum(votes) >= needed
 
 
-def _match(a: Span, b: Span) -> bool:
-    same_words = a.start >= 0 and (a.start, a.end) == (b.start, b.end)
-    return same_words or (a.start_byte >= 0 and (a.start_byte, a.end_byte) == (b.start_byte, b.end_byte))
+def _same_span(first: Span, second: Span) -> bool:
+    """By words or by bytes. An offset of -1 is unknown, and matches nothing."""
+    same_words = first.start >= 0 and (first.start, first.end) == (second.start, second.end)
+    same_bytes = first.start_byte >= 0 and (first.start_byte, first.end_byte) == (second.start_byte, second.end_byte)
+    return same_words or same_bytes
 
 
-def _within(spans: Sequence[Span], others: Sequence[Span]) -> bool:
-    return all(any(_match(span, other) for other in others) for span in spans)
+def _same_spans(first: Sequence[Span], second: Sequence[Span]) -> bool:
+    """In any order."""
+    return _all_among(first, second) and _all_among(second, first)
 
 
-def _counts(right: int, answered: int, answerable: int) -> Counts:
-    if right == 0:
-        return Counts(0.0, 0.0, 0.0)
-    precision, recall = right / answered, right / answerable
-    return Counts(2 * precision * recall / (precision + recall), precision, recall)
+def _all_among(spans: Sequence[Span], others: Sequence[Span]) -> bool:
+    return all(any(_same_span(span, other) for other in others) for span in spans)
+
+
+def _point(right_count: int, answered_count: int, answerable_count: int) -> Point:
+    if right_count == 0:
+        return Point(f1=0.0, precision=0.0, recall=0.0)
+    precision = right_count / answered_count
+    recall = right_count / answerable_count
+    return Point(f1=2 * precision * recall / (precision + recall), precision=precision, recall=recall)

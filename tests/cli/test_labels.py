@@ -41,7 +41,36 @@ def test_evaluate_reports_by_kind_without_the_documents(command, labels, predict
     assert result["all"]["calibration_error"] == pytest.approx((0.1 + 0.6 + 0.7 + 0.2 + 0.6 + 0.2) / 6)
     assert result["intervals"]["yes-no"]["precision"] == pytest.approx([1, 0.2065, 1], abs=1e-4)
     table = command("evaluate", labels, "--predictions", predictions).out.splitlines()
-    assert " ".join(table[4].split()) == "none 2 1 0 1 1 0.0 - - 40.0"
+    rows = [" ".join(row.split()) for row in table]
+    assert rows[0] == "questions precision rightly answered in short in reach false answers"
+    assert [row for row in rows if row.startswith("none")] == ["none 2 0.0 - - - 50.0", "none 1 0 1 1 - 40.0"]
+
+
+def test_a_passage_is_right_but_not_in_short_and_three_closest_passages_are_in_reach(
+    command, labels, predictions, tmp_path
+):
+    passage = ["After six years of work, the bridge was opened in 1932."]
+    changed = [
+        Reply("a", True, passage, passage, "long_only", 0.9),
+        Reply("b", False, [], [], "no_answer", closest=["Tom painted it.", "Ann Lee built it."]),
+        Reply("c", False, [], [], "no_answer", closest=["One.", "Two.", "Three.", "It is red."]),
+    ]
+    replies.write(path := tmp_path / "changed.jsonl", changed + REPLIES[3:])
+    arguments = "evaluate", labels, "--predictions", path, "--against", predictions
+    result = json.loads(command(*arguments, "--json").out)
+    shares = ("recall", "in_short", "in_reach", "false_answers")
+    assert [result["all"][name] for name in shares] == [0.5, 0.25, 0.75, 0.5]
+    assert [result["intervals"]["all"][name][0] for name in shares] == [0.5, 0.25, 0.75, 0.5]
+    assert [result["difference"]["all"][name][0] for name in shares] == [0, -0.25, 0.25, 0]
+    assert command(*arguments).out.count("in reach") == 3
+
+
+def test_a_prediction_file_without_types_or_closest_passages_is_read_as_spans(command, labels, tmp_path):
+    answers = ANSWERS | {"b": ["Ann Lee", "Tom"]}
+    rows = [{"id": name, "given": bool(parts), "answer": parts, "best_guess": parts} for name, parts in answers.items()]
+    path = write_lines(tmp_path / "older.jsonl", rows)
+    result = json.loads(command("evaluate", labels, "--predictions", path, "--json").out)["all"]
+    assert result["recall"] == result["in_short"] == result["in_reach"] == 0.75
 
 
 def test_another_systems_texts_are_scored_and_compared(command, labels, predictions, tmp_path):

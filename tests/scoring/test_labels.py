@@ -93,7 +93,7 @@ def test_the_kinds_add_up_and_the_intervals_are_wilsons():
 
 
 def test_differences_are_paired():
-    gold = dict.fromkeys(map(str, range(60)), DATE)
+    gold = {str(number): DATE if number % 6 else Label("none") for number in range(60)}
     one, other = (tally.mark(gold, system(random.Random(seed), gold)) for seed in (1, 2))
     assert set(tally.differences(one, one)["all"].values()) == {(0, 0, 0)}
     value, low, high = tally.differences(one, other)["all"]["recall"]

@@ -8,7 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from reflectnet.datasets import read_labels
+from reflectnet.datasets.replies import Reply
 from reflectnet.documents.annotation import AnswerType
+from reflectnet.scoring import tally
 from reflectnet.scoring.labels import holds_answer, is_right
 from tests.builders import SHARED, needs_shared, read_lines
 
@@ -81,3 +83,22 @@ def test_answers_and_passages_are_judged_as_the_reference_judges_them(judge, lab
         assert holds_answer(label, passage) == judge.holds(row, passage), (row, passage)
         seen[label.kind, expected] += 1
     assert all(seen[kind, right] > 20 for kind in ("span", "several", "yes-no", "passage") for right in (True, False))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_figures_are_the_references(judge, labelled, seed):
+    rng = random.Random(seed)
+    gold, replies, pairs = {}, [], []
+    # So few that one question changes a figure by more than the reference's rounding.
+    for number, (row, label) in enumerate(rng.sample(labelled, 80)):
+        texts, answer_type = some_answer(rng, label)
+        given = rng.random() < 0.7
+        closest = [some_passage(rng, label) for _ in range(rng.randrange(5))]
+        fields = {"type": answer_type.name.lower(), "confidence": rng.random()}
+        gold[str(number)] = label
+        replies.append(Reply(str(number), given, texts if given else [], texts, closest=closest, **fields))
+        pairs.append((row, {"given": given, "said": ", ".join(texts), "shown": closest, **fields}))
+    ours = tally.tally(tally.mark(gold, replies)["all"])
+    expected = judge.tally(pairs)
+    assert ours.questions == expected.pop("asked")
+    assert {name: round(getattr(ours, name.replace(" ", "_")), 2) for name in expected} == expected

@@ -1,8 +1,9 @@
 """Gathering the report's figures, and filling its template."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -13,12 +14,43 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.errors import UserError
 from reflectnet.scoring import nq
 from reflectnet.scoring.intervals import Resampled
-from reflectnet.scoring.reliability import calibration_error
+from reflectnet.scoring.reliability import CalibrationError, calibration_error
 from reflectnet.scoring.report import mistakes, plots
 from reflectnet.scoring.table import RECALL_TITLES, format_estimate
 from reflectnet.system.files import write_whole
 
-_KINDS = ("long", "short")
+
+class _Reliability(NamedTuple):
+    plot: str
+    calibration: CalibrationError
+
+
+@dataclass
+class _TypeCounts:
+    """What became of the questions of one gold answer type."""
+
+    questions: int = 0
+    right: int = 0
+    wrong: int = 0
+    answered_unanswerable: int = 0
+    silent: int = 0
+
+    def add(self, outcome: nq.Outcome, threshold: float) -> None:
+        self.questions += 1
+        if not (outcome.answered and outcome.score >= threshold):
+            self.silent += 1
+        elif outcome.right:
+            self.right += 1
+        elif outcome.answerable:
+            self.wrong += 1
+        else:
+            self.answered_unanswerable += 1
+
+
+class _Breakdown(NamedTuple):
+    threshold: float
+    """The one with the best F1."""
+    rows: dict[str, _TypeCounts]
 
 
 def write_report(
@@ -29,36 +61,48 @@ def write_report(
     histories: Mapping[str, Sequence[Row]],
 ) -> None:
     """The page is about the first system; a second is there to compare with."""
-    outcomes = {name: dict(zip(_KINDS, nq.outcomes(gold, each), strict=True)) for name, each in systems.items()}
-    resampled = {name: Resampled(gold, each) for name, each in systems.items()}
-    name, *others = systems
-    types = [nq.accepted_answer(gold[prediction.id]).type for prediction in systems[name]]
-    try:
-        worst, no_passages = mistakes.most_confident(systems[name], outcomes[name], examples), ""
-    except UserError as error:  # gold that is good for scoring need not have documents
-        worst, no_passages = {}, str(error)
+    main_system, *baselines = systems
+    outcomes_by_system = {system: _outcomes_by_kind(gold, predictions) for system, predictions in systems.items()}
+    resampled = {system: Resampled(gold, predictions) for system, predictions in systems.items()}
+    main_outcomes = outcomes_by_system[main_system]
+    gold_types = [nq.accepted_answer(gold[prediction.id]).type for prediction in systems[main_system]]
 
-    templates = Environment(
-        loader=PackageLoader("reflectnet.scoring", "report"), autoescape=True, undefined=StrictUndefined
-    )
+    worst_mistakes = {}
+    why_no_passages = ""
+    try:
+        worst_mistakes = mistakes.most_confident(systems[main_system], main_outcomes, examples)
+    except UserError as error:  # gold that is good for scoring need not have documents
+        why_no_passages = str(error)
+
+    loader = PackageLoader("reflectnet.scoring", "report")
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     templates.filters |= {"estimate": format_estimate}
     page = templates.get_template("template.html").render(
-        name=name,
+        name=main_system,
         questions=len(gold),
         titles=["F1", *RECALL_TITLES],
-        estimates={system: each.estimates() for system, each in resampled.items()},
-        differences={other: resampled[name].estimates(minus=resampled[other]) for other in others},
-        curves={
-            kind: plots.precision_recall(f"{kind} answers", {system: both[kind] for system, both in outcomes.items()})
-            for kind in _KINDS
+        estimates={system: resampled[system].estimates() for system in systems},
+        differences=[resampled[main_system].estimates(minus=resampled[baseline]) for baseline in baselines],
+        curves={kind: _curves(kind, outcomes_by_system) for kind in nq.KINDS},
+        reliability={
+            kind: _reliability(kind, outcomes) for kind, outcomes in main_outcomes.items() if _are_confidences(outcomes)
         },
-        reliability={kind: _reliability(kind, each) for kind, each in outcomes[name].items() if _are_confidences(each)},
-        breakdowns={kind: _breakdown(each, types) for kind, each in outcomes[name].items()},
+        breakdowns={kind: _breakdown(outcomes, gold_types) for kind, outcomes in main_outcomes.items()},
         losses={stage: plots.loss_curve(stage, rows) for stage, rows in histories.items() if rows},
-        mistakes=worst,
-        no_passages=no_passages,
+        mistakes=worst_mistakes,
+        why_no_passages=why_no_passages,
     )
     write_whole(path, page.encode())
+
+
+def _outcomes_by_kind(gold: Gold, predictions: Sequence[Prediction]) -> dict[str, list[nq.Outcome]]:
+    long, short = nq.outcomes(gold, predictions)
+    return {"long": long, "short": short}
+
+
+def _curves(kind: str, outcomes_by_system: Mapping[str, Mapping[str, Sequence[nq.Outcome]]]) -> str:
+    systems = {system: outcomes[kind] for system, outcomes in outcomes_by_system.items()}
+    return plots.precision_recall(f"{kind} answers", systems)
 
 
 def _are_confidences(outcomes: Sequence[nq.Outcome]) -> bool:
@@ -66,19 +110,16 @@ def _are_confidences(outcomes: Sequence[nq.Outcome]) -> bool:
     return len(scores) > 1 and min(scores) >= 0 and max(scores) <= 1
 
 
-def _reliability(kind: str, outcomes: Sequence[nq.Outcome]) -> dict[str, Any]:
-    error, chance = calibration_error(outcomes)
-    return {"plot": plots.reliability_diagram(f"{kind} answers", outcomes), "error": error, "chance": chance}
+def _reliability(kind: str, outcomes: Sequence[nq.Outcome]) -> _Reliability:
+    return _Reliability(plots.reliability_diagram(f"{kind} answers", outcomes), calibration_error(outcomes))
 
 
-def _breakdown(outcomes: Sequence[nq.Outcome], types: Sequence[AnswerType]) -> dict[str, Any]:
-    """What became of the questions of each gold type, at the threshold with the best F1."""
+def _breakdown(outcomes: Sequence[nq.Outcome], gold_types: Sequence[AnswerType]) -> _Breakdown:
     threshold = nq.sweep(outcomes).threshold
-    rows = {name: [0] * 5 for name in [*(kind.name.lower().replace("_", "-") for kind in AnswerType), "all"]}
-    for outcome, kind in zip(outcomes, types, strict=True):
-        given = outcome.answered and outcome.score >= threshold
-        column = 4 if not given else 1 if outcome.right else 2 if outcome.answerable else 3
-        for row in (rows[list(rows)[kind]], rows["all"]):
-            row[0] += 1
-            row[column] += 1
-    return {"threshold": threshold, "rows": rows}
+    by_type = {answer_type: _TypeCounts() for answer_type in AnswerType}
+    total = _TypeCounts()
+    for outcome, gold_type in zip(outcomes, gold_types, strict=True):
+        by_type[gold_type].add(outcome, threshold)
+        total.add(outcome, threshold)
+    rows = {answer_type.name.lower().replace("_", "-"): counts for answer_type, counts in by_type.items()}
+    return _Breakdown(threshold, rows | {"all": total})

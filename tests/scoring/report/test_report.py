@@ -58,6 +58,7 @@ def test_a_run_has_a_self_contained_report_with_both_scores_and_its_losses(finis
     assert {link[:19] for link in re.findall(r'(?:src|href)="([^"]*)"', page)} == {"data:image/svg+xml;"}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome is on PATH")
 def test_in_a_browser_the_plots_load_and_a_script_in_a_question_stays_text(report, tmp_path):
     # Without the page's content policy, so that the escaping alone is on trial, and so that the probe can run.
