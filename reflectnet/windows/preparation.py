@@ -1,4 +1,4 @@
-"""Building the token store, once, on every core of every process that asks for it."""
+"""Building the token store. Each shard is tokenised once, by whichever core of whichever process claims it first."""
 
 import hashlib
 import multiprocessing
@@ -13,14 +13,18 @@ from reflectnet.datasets.example import Example
 from reflectnet.errors import UserError
 from reflectnet.system import progress
 from reflectnet.system.files import share_out
+from reflectnet.windows.slicing import ceil_divide
 from reflectnet.windows.store import TokenStore, write_shard
 from reflectnet.windows.tokenizer import WordTokenizer
 from reflectnet.windows.tokens import Query
 
 STORE_VERSION = 3  # raise it with any change to what a shard holds, or to how examples are read or tokenised
-_PART_BYTES = 64 * 2**20
+_PART_BYTES = 64 * 2**20  # a file is cut into one part, and one more for each this many bytes
 _MAX_PARTS = 16  # each part of a file reads through all of it, so there are never more parts than workers
-_WORKER_BYTES = 16 * 2**20  # a worker costs more to start than it saves on less
+_WORKER_BYTES = 16 * 2**20  # on less than this, a worker costs more to start than it saves
+
+_Job = Callable[[Path], None]
+"""Writes one shard to the path that it is given."""
 
 
 def prepare(
@@ -35,73 +39,103 @@ def prepare(
 
     `processes` make this call together, each with `workers` of its own.
     """
-    # With a limit, no file's share is known until those before it are read, so they make one shard.
-    groups = [(0, list(paths))] if limit else [(number, [path]) for number, path in enumerate(paths)]
-    wanted = 1 if limit else -(-min(workers * processes, _MAX_PARTS) // len(groups))
-    jobs: dict[Path, Callable[[Path], None]] = {}
-    shards, missing_bytes = [], 0
-    for first, files in groups:
-        read = [*files, *(named for file in files for named in named_files(file))]
-        size = sum(file.stat().st_size for file in read)
-        key = (STORE_VERSION, tokenizer.fingerprint, list(map(_identity, read)), limit)
-        stem = cache / "tokens" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-        parts = agree(stem.with_suffix(".parts"), min(wanted, size // _PART_BYTES + 1))
+    # Files are tokenised in groups, each known by the number of its first file.
+    if limit:  # no file's share is known until those before it are read, so they all make one shard
+        groups = {0: list(paths)}
+        max_parts = 1
+    else:
+        groups = {number: [path] for number, path in enumerate(paths)}
+        max_parts = ceil_divide(min(workers * processes, _MAX_PARTS), len(groups))
+
+    shards: list[tuple[int, Path]] = []
+    jobs: dict[Path, _Job] = {}
+    bytes_to_tokenise = 0
+    for first_file, files in groups.items():
+        sources = _with_named_files(files)
+        size = sum(source.stat().st_size for source in sources)
+        stem = cache / "tokens" / _cache_key(sources, tokenizer, limit)
+        parts = agree(stem.with_suffix(".parts"), min(max_parts, size // _PART_BYTES + 1))
         for part in range(parts):
             shard = stem.with_name(f"{stem.name}-{part}-of-{parts}.arrow")
-            shards.append((first, shard))
+            shards.append((first_file, shard))
             if not shard.exists():
-                jobs[shard] = partial(_write, tokenizer, files, limit, part, parts)
-                missing_bytes += size // parts
+                jobs[shard] = partial(_write_part, tokenizer, files, limit, part, parts)
+                bytes_to_tokenise += size // parts
     if jobs:
-        _run(jobs, min(workers, len(jobs), missing_bytes // _WORKER_BYTES + 1))
+        _run_jobs(jobs, min(workers, len(jobs), bytes_to_tokenise // _WORKER_BYTES + 1))
 
-    store, ids = TokenStore(shards), UniqueIds()
-    for index, (number, line) in enumerate(zip(store.files, store.column("line"), strict=True)):
-        ids.add(store.id(index), Place(paths[number], int(line)))
+    store = TokenStore(shards)
+    _require_unique_ids(store, paths)
     return store
 
 
 def agree(path: Path, parts: int) -> int:
-    """How work is cut up. The first to ask decides, so that any later launch finds the same parts."""
-    [made] = share_out({path: lambda draft: draft.write_text(str(parts))})
-    return int(made.read_text())
+    """Into how many parts work is cut. The first caller writes its number to `path`, and all later ones get that."""
+    [written] = share_out({path: lambda draft: draft.write_text(str(parts))})
+    return int(written.read_text())
 
 
-def _identity(path: Path) -> tuple[str, int, int, int]:
+def _with_named_files(files: list[Path]) -> list[Path]:
+    """These files, and then the documents that their questions name."""
+    return [*files, *(named for file in files for named in named_files(file))]
+
+
+def _cache_key(sources: list[Path], tokenizer: WordTokenizer, limit: int | None) -> str:
+    """A hash of all that a shard's content depends on."""
+    key = (STORE_VERSION, tokenizer.fingerprint, [_file_identity(source) for source in sources], limit)
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+
+
+def _file_identity(path: Path) -> tuple[str, int, int, int]:
     """Hashing 41 GB would take minutes. The change time moves with every edit, even one that restores the date."""
     status = path.stat()
     return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _write(tokenizer: WordTokenizer, files: list[Path], limit: int | None, part: int, parts: int, draft: Path) -> None:
-    def questions() -> Iterator[tuple[int, int, Example, Query]]:
-        document = None
-        for number, file in enumerate(files):
-            for place, example in read_file(file, part, parts):
-                if not example.label:  # which can judge an answer even where its text was not found
-                    require_labels(example.annotations, place)
-                if example.document is not document:
-                    document, tokens = example.document, tokenizer.document(example.document)
-                yield number, place.line, example, Query(tokenizer.question(example.question), [tokens])
-
-    write_shard(draft, islice(questions(), limit))
+def _require_unique_ids(store: TokenStore, paths: Sequence[Path]) -> None:
+    ids = UniqueIds()
+    for index, (file_number, line) in enumerate(zip(store.files, store.column("line"), strict=True)):
+        ids.add(store.id(index), Place(paths[file_number], int(line)))
 
 
-def _run(jobs: Mapping[Path, Callable[[Path], None]], workers: int) -> None:
+def _write_part(
+    tokenizer: WordTokenizer, files: list[Path], limit: int | None, part: int, parts: int, draft: Path
+) -> None:
+    write_shard(draft, islice(_tokenise_part(tokenizer, files, part, parts), limit))
+
+
+def _tokenise_part(
+    tokenizer: WordTokenizer, files: list[Path], part: int, parts: int
+) -> Iterator[tuple[int, int, Example, Query]]:
+    """Each question, with the number of its file and its line. Consecutive questions on a document share its tokens."""
+    document = None
+    for file_number, file in enumerate(files):
+        for place, example in read_file(file, part, parts):
+            if not example.label:  # a label can judge an answer even where its text was not found
+                require_labels(example.annotations, place)
+            if example.document is not document:
+                document = example.document
+                tokens = tokenizer.document(document)
+            yield file_number, place.line, example, Query(tokenizer.question(example.question), [tokens])
+
+
+def _run_jobs(jobs: Mapping[Path, _Job], workers: int) -> None:
     """This process is one of the workers. A job that fails in another is tried here too, and so is reported here."""
     with ExitStack() as stack:
         for _ in range(workers - 1):
-            helper = multiprocessing.get_context("spawn").Process(target=_help, args=(jobs,), daemon=True)
-            helper.start()
-            stack.callback(helper.join)
-            stack.callback(helper.kill)
+            worker = multiprocessing.get_context("spawn").Process(target=_work, args=(jobs,), daemon=True)
+            worker.start()
+            stack.callback(worker.join)
+            stack.callback(worker.kill)  # callbacks run in reverse, so this comes first
         with progress.bar("Tokenising", "shards", total=len(jobs)) as bar:
             for _ in share_out(jobs):
                 bar.update()
 
 
-def _help(jobs: Mapping[Path, Callable[[Path], None]]) -> None:
+def _work(jobs: Mapping[Path, _Job]) -> None:
+    """The body of a worker process. It leaves errors to its parent, and stops if the parent has died."""
     with suppress(UserError, OSError, KeyboardInterrupt):
         for _ in share_out(jobs):
-            if not (parent := multiprocessing.parent_process()) or not parent.is_alive():
+            parent = multiprocessing.parent_process()
+            if parent is None or not parent.is_alive():
                 return

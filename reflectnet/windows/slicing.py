@@ -1,4 +1,4 @@
-"""Where a document's windows lie, and what one holds."""
+"""Sliding windows: where a document's windows lie, and what each one holds."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,95 +9,137 @@ from numpy.typing import NDArray
 from reflectnet.config import WindowConfig
 from reflectnet.documents.document import Integers
 from reflectnet.windows.tokenizer import PairFormat
-from reflectnet.windows.tokens import Excerpt
+from reflectnet.windows.tokens import DocumentTokens, Excerpt
+
+NO_PASSAGE = -1
+_NO_WORD = -1
+
+
+def ceil_divide(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
 
 
 class Layout(NamedTuple):
     """Window `i` holds up to `room` sub-words of the document, from `i * step`."""
 
     question: int
+    """How many of the question's sub-words each window holds."""
     room: int
     step: int
     total: int
+    """How many windows there are."""
 
 
 @dataclass(frozen=True)
 class Window:
-    """The encoder's input. Each array has one entry for each of its positions."""
+    """The encoder's input: [CLS] question [SEP] document [SEP]. Each array has one entry for each position."""
 
     ids: Integers
     segments: Integers
     document: slice
     """The positions that hold the document."""
     shift: int
-    """A position plus this is a sub-word of the document."""
+    """Add this to a position to get the index of its sub-word in the document."""
     passage: Integers
-    """The passage that a position lies in, or -1."""
+    """The passage that a position lies in, or NO_PASSAGE."""
     whole: Integers
-    """As `passage`, but the rows of a table, or the items of a list, have one number: that of the first here."""
+    """As `passage`, but all rows of a table, or items of a list, share the number of the first in this window."""
     can_start: NDArray[np.bool_]
     can_end: NDArray[np.bool_]
     """An answer starts and ends on a word boundary, within a passage."""
 
     def positions(self, start: int, end: int) -> slice:
-        """The part of a run of the document's sub-words that lies in this window."""
+        """The positions of the document's sub-words from `start` to `end`, as far as they lie in this window."""
         first = max(start - self.shift, self.document.start)
-        return slice(first, max(first, min(end - self.shift, self.document.stop)))
+        stop = min(end - self.shift, self.document.stop)
+        return slice(first, max(first, stop))
 
     def words(self) -> tuple[Integers, Integers]:
-        """Where each whole word that can be quoted starts and ends."""
-        starts, ends = np.flatnonzero(self.can_start), np.flatnonzero(self.can_end) + 1
+        """Where each whole word that can be quoted starts, and where it ends (exclusive)."""
+        starts = np.flatnonzero(self.can_start)
+        ends = np.flatnonzero(self.can_end) + 1
+        # The window's edges may cut a word. Drop a start with no end after it, and give the others their next end.
         starts = starts[starts < ends.max(initial=0)]
         return starts, ends[ends.searchsorted(starts, "right")]
 
 
 @dataclass(frozen=True)
 class Slicer:
+    """Cuts a question and a document into windows."""
+
     config: WindowConfig
     pair: PairFormat
 
     def layout(self, question_length: int, document_length: int) -> Layout:
-        space = self.config.length - self.pair.size
-        question = min(question_length, self.config.max_question, space // 2)
-        room = space - question
-        # Neighbours always overlap, so that an answer across a seam is whole in one of them.
-        step = min(self.config.step, room - min(self.config.max_answer, room // 2))
-        total = 1 + -(-max(document_length - room, 0) // step) if document_length else 0
-        return Layout(question, room, step, total)
+        available = self.config.length - self.pair.size
+        question_length = min(question_length, self.config.max_question, available // 2)
+        room = available - question_length
+        # Neighbours always overlap, so that an answer that one of them cuts is whole in the other.
+        least_overlap = min(self.config.max_answer, room // 2)
+        step = min(self.config.step, room - least_overlap)
+        beyond_first_window = max(document_length - room, 0)
+        total = 1 + ceil_divide(beyond_first_window, step) if document_length else 0
+        return Layout(question_length, room, step, total)
 
     def lengths(self, question_length: int, document_length: int) -> list[int]:
         """The length of each of a question's windows."""
         layout = self.layout(question_length, document_length)
-        fixed = self.pair.size + layout.question
-        return [fixed + min(layout.room, document_length - index * layout.step) for index in range(layout.total)]
+        overhead = self.pair.size + layout.question
+        return [overhead + min(layout.room, document_length - index * layout.step) for index in range(layout.total)]
 
     def window(self, excerpt: Excerpt, index: int) -> Window:
-        question, tokens = excerpt.question, excerpt.document
-        layout = self.layout(len(question), len(tokens.ids))
+        tokens = excerpt.document
+        layout = self.layout(len(excerpt.question), len(tokens.ids))
         start = index * layout.step
         end = min(start + layout.room, len(tokens.ids))
-        head = [*self.pair.before, *question[: layout.question].tolist(), *self.pair.between]
-        ids = np.concatenate([head, tokens.ids[start:end], self.pair.after]).astype(np.int64)
-        document, shift = slice(len(head), len(head) + end - start), start - len(head)
-        segments = np.zeros_like(ids)
-        segments[len(head) :] = self.pair.document_segment
 
-        passage, whole = np.full((2, len(ids)), -1)
-        can_start, can_end = np.zeros((2, len(ids)), dtype=bool)
-        window = Window(ids, segments, document, shift, passage, whole, can_start, can_end)
-        words = tokens.words
-        before, after = words[start - 1] if start else -1, words[end] if end < len(words) else -1
-        around = np.concatenate([[before], words[start:end], [after]])
-        seams = around[1:] != around[:-1]
-        quotable = tokens.quotable[start:end] > 0
-        follows_cue = np.append(start > 0 and not tokens.quotable[start - 1], ~quotable[:-1])
-        can_start[document], can_end[document] = (seams[:-1] | follows_cue) & quotable, seams[1:] & quotable
-        first, last = tokens.passages[:, 1].searchsorted(start, "right"), tokens.passages[:, 0].searchsorted(end)
-        firsts: dict[int, int] = {}
-        for number in range(first, last):
-            opens, closes = tokens.passages[number].tolist()
-            inside = window.positions(opens, closes)
-            passage[inside], whole[inside] = number, firsts.setdefault(int(tokens.wholes[number, 0]), number)
-        can_start &= passage >= 0
-        can_end &= passage >= 0
+        prefix = [*self.pair.before, *excerpt.question[: layout.question].tolist(), *self.pair.between]
+        ids = np.concatenate([prefix, tokens.ids[start:end], self.pair.after]).astype(np.int64)
+        segments = np.zeros_like(ids)
+        segments[len(prefix) :] = self.pair.document_segment
+        window = Window(
+            ids=ids,
+            segments=segments,
+            document=slice(len(prefix), len(prefix) + end - start),
+            shift=start - len(prefix),
+            passage=np.full(len(ids), NO_PASSAGE),
+            whole=np.full(len(ids), NO_PASSAGE),
+            can_start=np.zeros(len(ids), dtype=bool),
+            can_end=np.zeros(len(ids), dtype=bool),
+        )
+        _mark_passages(window, tokens, start, end)
+        _mark_word_boundaries(window, tokens, start, end)
         return window
+
+
+def _mark_passages(window: Window, tokens: DocumentTokens, start: int, end: int) -> None:
+    """Fill in `passage` and `whole` of the window that holds the sub-words from `start` to `end`."""
+    passage_starts, passage_ends = tokens.passages.T
+    # Passages lie in order, so these are the ones that end after `start` and begin before `end`.
+    overlapping = range(passage_ends.searchsorted(start, "right"), passage_starts.searchsorted(end))
+    first_passage_of_whole: dict[int, int] = {}  # a table or list is known by its first word
+    for passage in overlapping:
+        positions = window.positions(int(passage_starts[passage]), int(passage_ends[passage]))
+        whole_start = int(tokens.wholes[passage, 0])
+        window.passage[positions] = passage
+        window.whole[positions] = first_passage_of_whole.setdefault(whole_start, passage)
+
+
+def _mark_word_boundaries(window: Window, tokens: DocumentTokens, start: int, end: int) -> None:
+    """Fill in `can_start` and `can_end`, once the passages are marked."""
+    # Look one sub-word past each edge, so that a word that the edge cuts gets no boundary there.
+    word_before = tokens.words[start - 1] if start > 0 else _NO_WORD
+    word_after = tokens.words[end] if end < len(tokens.words) else _NO_WORD
+    words = np.concatenate([[word_before], tokens.words[start:end], [word_after]])  # (sub-words + 2,)
+    word_changes = words[1:] != words[:-1]  # (sub-words + 1,)
+    starts_word = word_changes[:-1]  # (sub-words,)
+    ends_word = word_changes[1:]
+
+    # A marker or a cue has the number of the word after it, so that word starts where the quotable text resumes.
+    quotable = tokens.quotable[start:end] > 0
+    first_follows_cue = start > 0 and not tokens.quotable[start - 1]
+    follows_cue = np.append(first_follows_cue, ~quotable[:-1])
+
+    answerable = quotable & (window.passage[window.document] != NO_PASSAGE)
+    window.can_start[window.document] = answerable & (starts_word | follows_cue)
+    window.can_end[window.document] = answerable & ends_word

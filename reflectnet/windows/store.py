@@ -18,19 +18,26 @@ from reflectnet.errors import UserError
 from reflectnet.windows.labels import target_of
 from reflectnet.windows.tokens import DocumentTokens, Excerpt, Query, Target, short_hash
 
-_FLAT, _PAIRED = ("ids", "words", "quotable"), ("bounds", "passages", "wholes", "contexts")
+# The arrays of `DocumentTokens`. Arrow's lists are flat, so those of shape (passages, 2) are stored flattened.
+_SUBWORD_ARRAYS = ("ids", "words", "quotable")
+_PASSAGE_ARRAYS = ("bounds", "passages", "wholes", "contexts")
+_DIGESTED_ARRAYS = ("question", "ids", "words", "bounds", "passages")
 _SCHEMA = pa.schema(
     {
         "id": pa.string(),
         "file": pa.int32(),  # among the files that this shard was made from
         "line": pa.int64(),
-        "origin": pa.int64(),
-        "key": pa.int64(),
-        "digest": pa.int64(),
-        "annotations": pa.binary(),
+        "origin": pa.int64(),  # a hash of the page: see `origin`
+        "key": pa.int64(),  # a hash of what the model reads: see `Query.key`
+        "digest": pa.int64(),  # a hash of the question with its answers: see `_digest`
+        "annotations": pa.binary(),  # in MessagePack, as are the next two
         "target": pa.binary(),
         "label": pa.binary(),
-        **{name: pa.list_(pa.int8() if name == "quotable" else pa.int32()) for name in ("question", *_FLAT, *_PAIRED)},
+        "question": pa.list_(pa.int32()),
+        "ids": pa.list_(pa.int32()),
+        "words": pa.list_(pa.int32()),
+        "quotable": pa.list_(pa.int8()),
+        **dict.fromkeys(_PASSAGE_ARRAYS, pa.list_(pa.int32())),
     }
 )
 _ROWS_AT_ONCE = 128
@@ -48,6 +55,7 @@ def write_shard(path: Path, questions: Iterable[tuple[int, int, Example, Query]]
 
 
 def map_table(path: Path) -> pa.Table:
+    """An Arrow file as a table that is read from disk as it is used."""
     try:
         with pa.memory_map(str(path)) as source:
             return pa.ipc.open_file(source).read_all()
@@ -63,18 +71,21 @@ class TokenStore:
         tables = [map_table(path) for _, path in shards]
         table = pa.concat_tables(tables)
         self._columns = {name: table[name] for name in _SCHEMA.names}
-        self._files: Integers = table["file"].to_numpy() + np.repeat(
-            [first for first, _ in shards], list(map(len, tables))
-        )
+
+        # A shard numbers its files from 0. Adding the number of its first file makes them count over the whole store.
+        first_files = np.repeat([first_file for first_file, _ in shards], [len(shard) for shard in tables])
+        self._files: Integers = table["file"].to_numpy() + first_files
+        # The table's row for each question: sorted by file, and then by line.
         self._order: Integers = np.lexsort([table["line"].to_numpy(), self._files])
 
     @property
     def files(self) -> Integers:
+        """The number of each question's file."""
         return self._files[self._order]
 
     @property
     def fingerprint(self) -> str:
-        """Depends on the content alone."""
+        """A hash of the questions and their answers, which does not depend on the files' names or layout."""
         return hashlib.sha256(self.column("digest").tobytes()).hexdigest()
 
     def column(self, name: Literal["line", "origin", "key", "digest"]) -> Integers:
@@ -82,6 +93,7 @@ class TokenStore:
         return values[self._order]
 
     def subset(self, questions: Sequence[int]) -> "TokenStore":
+        """A store of these questions alone, which shares this one's files."""
         view = copy.copy(self)
         view._order = self._order[list(questions)]
         return view
@@ -90,12 +102,13 @@ class TokenStore:
         return len(self._order)
 
     def __getitem__(self, index: int) -> Excerpt:
-        question, *flat = (self._cell(name, index).values.to_numpy() for name in ("question", *_FLAT))
-        paired = (self._cell(name, index).values.to_numpy().reshape(-1, 2) for name in _PAIRED)
-        return Excerpt(question, DocumentTokens(*flat, *paired))
+        per_subword = {name: self._array(name, index) for name in _SUBWORD_ARRAYS}
+        per_passage = {name: self._array(name, index).reshape(-1, 2) for name in _PASSAGE_ARRAYS}
+        return Excerpt(self._array("question", index), DocumentTokens(**per_subword, **per_passage))
 
     def queries(self, questions: Iterable[int]) -> list[Query]:
-        return [Query(question, [document]) for question, document, *_ in map(self.__getitem__, questions)]
+        excerpts = [self[question] for question in questions]
+        return [Query(excerpt.question, [excerpt.document]) for excerpt in excerpts]
 
     def id(self, index: int) -> str:
         return str(self._cell("id", index).as_py())
@@ -111,8 +124,12 @@ class TokenStore:
         return _decode_target(self._cell("target", index).as_py())
 
     def sizes(self, index: int) -> tuple[int, int]:
-        """Sub-words in the question and in the document, without touching either."""
+        """How many sub-words the question and the document have, without reading either from disk."""
         return len(self._cell("question", index)), len(self._cell("ids", index))
+
+    def _array(self, name: str, index: int) -> Integers:
+        values: Integers = self._cell(name, index).values.to_numpy()
+        return values
 
     def _cell(self, name: str, index: int) -> Any:
         return self._columns[name][int(self._order[index])]
@@ -124,23 +141,36 @@ def origin(example: Example) -> int:
 
 
 def _row(file: int, line: int, example: Example, query: Query) -> dict[str, Any]:
-    tokens, gold = query.documents[0], example.annotations
-    arrays = {"question": query.question} | {name: getattr(tokens, name).ravel() for name in (*_FLAT, *_PAIRED)}
-    # Byte offsets are left out, so that every layout of the same data has the same digest.
-    answers = [(a.long and a.long[:2], [span[:2] for span in a.short], a.yes_no) for a in gold]
-    digest = hashlib.sha256(msgspec.msgpack.encode([example.id, origin(example), answers]))
-    digest.update(msgspec.msgpack.encode(example.label) if example.label else b"")
-    for name in ("question", "ids", "words", "bounds", "passages"):
-        digest.update(arrays[name].tobytes())
+    tokens = query.documents[0]
+    arrays = {name: getattr(tokens, name).ravel() for name in (*_SUBWORD_ARRAYS, *_PASSAGE_ARRAYS)}
+    arrays["question"] = query.question
     return {
         "id": example.id,
         "file": file,
         "line": line,
         "origin": origin(example),
         "key": query.key,
-        "digest": int.from_bytes(digest.digest()[:8], signed=True),
-        "annotations": msgspec.msgpack.encode(gold),
+        "digest": _digest(example, arrays),
+        "annotations": msgspec.msgpack.encode(example.annotations),
         "label": msgspec.msgpack.encode(example.label),
-        "target": msgspec.msgpack.encode(target_of(tokens, gold)),
+        "target": msgspec.msgpack.encode(target_of(tokens, example.annotations)),
         **arrays,
     }
+
+
+def _digest(example: Example, arrays: dict[str, Integers]) -> int:
+    """A hash of a question, its document and its answers. Run folders store it, so what goes in must not change."""
+    answers = [_without_byte_offsets(annotation) for annotation in example.annotations]
+    digest = hashlib.sha256(msgspec.msgpack.encode([example.id, origin(example), answers]))
+    if example.label:
+        digest.update(msgspec.msgpack.encode(example.label))
+    for name in _DIGESTED_ARRAYS:
+        digest.update(arrays[name].tobytes())
+    return int.from_bytes(digest.digest()[:8], signed=True)
+
+
+def _without_byte_offsets(answer: Annotation) -> tuple[tuple[int, int] | None, list[tuple[int, int]], str]:
+    """Only some of NQ's layouts have byte offsets, and every layout of the same data should have the same digest."""
+    long = (answer.long.start, answer.long.end) if answer.long else None
+    short = [(span.start, span.end) for span in answer.short]
+    return long, short, answer.yes_no

@@ -1,20 +1,26 @@
-"""Examples to sub-words. Each distinct word is tokenised once, which is several times faster than each page whole."""
+"""Questions and documents to sub-words.
+
+Each distinct word is tokenised once and remembered, which is several times faster than tokenising each page whole.
+A word's ids are kept packed as int32 bytes, so that a page's ids are one `bytes.join`.
+"""
 
 import hashlib
 import re
 from array import array
 from collections.abc import Mapping, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from reflectnet.documents.annotation import Annotation
-from reflectnet.documents.document import Document, Integers
+from reflectnet.documents.annotation import Annotation, Span
+from reflectnet.documents.document import Document, Integers, Passage
 from reflectnet.windows.tokens import DocumentTokens, Query
 
+# What stands before a passage of each kind.
 # Ordinary sub-words rather than new tokens, so that a model with frozen embeddings can read them.
 MARKERS = {"paragraph": "¶", "table": "¶ table", "list": "¶ list", "heading": "¶ heading"}
 _MAX_REMEMBERED_WORDS = 200_000
@@ -23,12 +29,13 @@ _ID_BYTES = np.dtype(np.int32).itemsize
 
 
 class PairFormat(NamedTuple):
-    """The special tokens that the encoder expects around a question and a document, and their segment ids."""
+    """The special tokens that the encoder expects: `before` question `between` document `after`."""
 
     before: list[int]
     between: list[int]
     after: list[int]
     document_segment: int
+    """The segment id of the document and what follows it. That of the question is 0."""
     padding: int
 
     @property
@@ -39,111 +46,146 @@ class PairFormat(NamedTuple):
 class WordTokenizer:
     def __init__(self, definition: str, padding: int, unknown: int | None, markers: Mapping[str, str]) -> None:
         """`definition` is the content of a tokenizer.json. `markers` stand before passages, by their kind."""
-        self._arguments, self.markers = (definition, padding, unknown, markers), markers
+        self._arguments = (definition, padding, unknown, markers)
+        self.markers = markers
+        # For words that follow a space, and for those that do not, such as the "," of "1932,".
         self._spaced = _load(definition)
-        # Some tokenizers put a space before whatever they are given. The "," of "1932," must not get one.
-        unspaced = re.sub(r'"prepend_scheme":"\w+"', '"prepend_scheme":"never"', definition)
-        unspaced = re.sub(r'("pre_tokenizer":\{"type":"ByteLevel","add_prefix_space":)true', r"\1false", unspaced)
-        self._unspaced = self._spaced if unspaced == definition else _load(unspaced)
-        added = self._spaced.get_added_tokens_decoder()
-        self._special = {index for index, token in added.items() if token.special} - {unknown}
-        self._remembered: dict[str, dict[str, bytes]] = {" ": {}, "": {}}
+        unspaced_definition = _without_prefix_space(definition)
+        self._unspaced = self._spaced if unspaced_definition == definition else _load(unspaced_definition)
+        added_tokens = self._spaced.get_added_tokens_decoder()
+        self._special_ids = {token_id for token_id, token in added_tokens.items() if token.special} - {unknown}
+        self._remembered: dict[str, dict[str, bytes]] = {" ": {}, "": {}}  # by what precedes a word, and the word
         self.fingerprint = hashlib.sha256(f"{self._spaced.to_str()}{sorted(markers.items())}".encode()).hexdigest()
         self.pair = self._pair_format(padding)
 
     def __reduce__(self) -> tuple[type["WordTokenizer"], tuple[str, int, int | None, Mapping[str, str]]]:
+        """Worker processes build their own, rather than receive all the remembered words."""
         return WordTokenizer, self._arguments
 
     def queries(self, questions: Sequence[tuple[str, Sequence[Document]]]) -> list[Query]:
         """A document that several of the questions share is tokenised once."""
-        documents = {id(document): document for _, own in questions for document in own}
-        tokens = {key: self.document(document) for key, document in documents.items()}
-        return [Query(self.question(text), [tokens[id(document)] for document in own]) for text, own in questions]
+        distinct = {id(document): document for _, documents in questions for document in documents}
+        tokens = {identity: self.document(document) for identity, document in distinct.items()}
+        return [
+            Query(self.question(text), [tokens[id(document)] for document in documents])
+            for text, documents in questions
+        ]
 
     def document(self, document: Document) -> DocumentTokens:
-        pieces = self._pieces(document.words)
-        unspaced = self._pieces([document.words[index] for index in document.unspaced], space="")
-        for index, piece in zip(document.unspaced, unspaced, strict=True):
-            pieces[index] = piece
-        if 0 in document.unspaced[:1] and pieces and pieces[0]:  # SentencePiece marks the word that opens a text
-            opening = self._spaced.encode(document.words[0], add_special_tokens=False).ids
-            pieces[0] = array("i", self._spell_out(opening)).tobytes()
-        own = _sizes(pieces)
-        cues = {at: cue for at, cue in document.cues.items() if own[at]}
-        for at, cue in zip(cues, self._pieces(list(cues.values())), strict=True):
-            pieces[at] = cue + pieces[at]
-        named = [passage.context for passage in document.passages]
-        is_new = np.array([context != before for context, before in zip(named, ["", *named], strict=False)], bool)
-        contexts = self._pieces([f"§ {text}." if text and new else "" for text, new in zip(named, is_new, strict=True)])
-        plain = self.markers.get("paragraph", "")
-        markers = self._pieces([self.markers.get(passage.kind, plain) for passage in document.passages])
-        for passage, context, marker in zip(document.passages, contexts, markers, strict=True):
-            pieces[passage.start] = context + marker + pieces[passage.start]
+        """Each word becomes [context] [marker] [cue] word, where only a passage's first word has the first two."""
+        encoded_words = self._encode_document_words(document)
+        quotable_counts = _lengths(encoded_words)  # (words,)
 
-        counts = _sizes(pieces)
-        bounds = np.array([passage[:2] for passage in document.passages], np.int32).reshape(-1, 2)
-        wholes = np.array([(passage.whole or passage)[:2] for passage in document.passages], np.int32).reshape(-1, 2)
-        passages = np.append(0, np.cumsum(counts))[bounds].astype(np.int32)  # (passages, 2)
-        copies = np.stack([passages[:, 0], passages[:, 0] + _sizes(contexts)], axis=1)
-        passages[:, 0] = copies[:, 1] + _sizes(markers)
+        cues = {word: cue for word, cue in document.cues.items() if quotable_counts[word]}
+        for word, cue in zip(cues, self._encode_words(list(cues.values())), strict=True):
+            encoded_words[word] = cue + encoded_words[word]
+
+        has_new_context = _has_new_context(document.passages)
+        contexts = self._encode_contexts(document.passages, has_new_context)
+        markers = self._encode_markers(document.passages)
+        for passage, context, marker in zip(document.passages, contexts, markers, strict=True):
+            encoded_words[passage.start] = context + marker + encoded_words[passage.start]
+
+        counts = _lengths(encoded_words)  # (words,): with what was inserted
+        word_offsets = np.append(0, np.cumsum(counts)).astype(np.int32)  # (words + 1,): each word's first sub-word
+        bounds = _word_bounds(document.passages)  # (passages, 2)
+        context_starts, passage_ends = word_offsets[bounds].T
+        context_ends = context_starts + _lengths(contexts)
+        passage_starts = context_ends + _lengths(markers)
+
+        # A passage reads the last context that was written out: the running maximum of the passages that have one.
+        context_holders = np.maximum.accumulate(np.where(has_new_context, np.arange(len(bounds)), 0))
         return DocumentTokens(
-            ids=np.frombuffer(b"".join(pieces), np.int32),
-            words=np.repeat(np.arange(len(pieces), dtype=np.int32), counts),
-            quotable=np.repeat(np.tile(np.array([0, 1], np.int8), len(own)), np.stack([counts - own, own], 1).ravel()),
+            ids=np.frombuffer(b"".join(encoded_words), np.int32),
+            words=np.repeat(np.arange(len(counts), dtype=np.int32), counts),
+            quotable=_quotable_mask(counts - quotable_counts, quotable_counts),
             bounds=bounds,
-            passages=passages,
-            wholes=wholes,
-            contexts=copies[np.maximum.accumulate(np.arange(len(is_new)) * is_new)],
+            passages=np.stack([passage_starts, passage_ends], axis=1),
+            wholes=_word_bounds([passage.whole or passage for passage in document.passages]),
+            contexts=np.stack([context_starts, context_ends], axis=1)[context_holders],
         )
 
     def question(self, text: str) -> Integers:
         """NQ's questions have no capital or question mark, and SQuAD's have both. The encoder always sees both."""
-        text = " ".join(text.encode(errors="replace").decode().split()).rstrip("?\uff1f ")
+        text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
+        text = " ".join(text.split()).rstrip("?\uff1f ")
         ids = self._spaced.encode(f"{text[:1].upper()}{text[1:]}?", add_special_tokens=False).ids
-        return np.array(self._spell_out(ids), np.int32)
+        return np.array(self._spell_out_special_tokens(ids), np.int32)
 
     def text(self, ids: Integers) -> str:
-        """As the encoder sees it. Good for matching words, but never for quoting."""
+        """The text as the encoder sees it. Good for matching words, but never for quoting."""
         return str(self._spaced.decode(ids.tolist()))
 
     def answer_texts(self, document: DocumentTokens, answer: Annotation) -> list[str]:
         """The short answers, or else yes or no, or else the long answer."""
         if answer.yes_no != "NONE":
             return [answer.yes_no.lower()]
-        spans = map(document.to_subwords, answer.short or filter(None, [answer.long]))
-        return [self.text(document.own_ids(start, end)).strip() for start, end in spans]
+        spans = answer.short or ([answer.long] if answer.long else [])
+        return [self.text(document.own_ids(*document.to_subwords(span))).strip() for span in spans]
 
-    def _pieces(self, words: Sequence[str], space: str = " ") -> list[bytes]:
-        """The sub-word ids of each word, packed so that a page is one join."""
-        known, tokenizer = self._remembered[space], self._spaced if space else self._unspaced
-        if len(known) > _MAX_REMEMBERED_WORDS:
-            known.clear()
-        new = dict.fromkeys(filterfalse(known.__contains__, words), b"")
-        if visible := list(filter(_VISIBLE.search, new)):
-            encodings = tokenizer.encode_batch_fast([space + word for word in visible], add_special_tokens=False)
-            for word, encoding in zip(visible, encodings, strict=True):
-                new[word] = array("i", self._spell_out(encoding.ids)).tobytes()
-        known.update(new)
-        return list(map(known.__getitem__, words))
+    def _encode_document_words(self, document: Document) -> list[bytes]:
+        """Each word is read with a space before it only if the source has one."""
+        encoded_words = self._encode_words(document.words)
+        unspaced_words = [document.words[index] for index in document.unspaced]
+        for index, encoded in zip(document.unspaced, self._encode_words(unspaced_words, space=""), strict=True):
+            encoded_words[index] = encoded
+        # SentencePiece marks the word that opens a text as if a space stood before it, and other tokenizers do not.
+        opens_without_space = 0 in document.unspaced[:1]
+        if opens_without_space and encoded_words and encoded_words[0]:
+            encoded_words[0] = self._pack(self._spaced.encode(document.words[0], add_special_tokens=False).ids)
+        return encoded_words
 
-    def _spell_out(self, ids: list[int]) -> list[int]:
+    def _encode_contexts(self, passages: Sequence[Passage], has_new_context: NDArray[np.bool_]) -> list[bytes]:
+        """Each passage's context, or nothing where it would repeat the one before."""
+        texts = [
+            f"§ {passage.context}." if passage.context and is_new else ""
+            for passage, is_new in zip(passages, has_new_context, strict=True)
+        ]
+        return self._encode_words(texts)
+
+    def _encode_markers(self, passages: Sequence[Passage]) -> list[bytes]:
+        default_marker = self.markers.get("paragraph", "")
+        return self._encode_words([self.markers.get(passage.kind, default_marker) for passage in passages])
+
+    def _encode_words(self, words: Sequence[str], space: str = " ") -> list[bytes]:
+        """The packed ids of each word, read after `space`. A word with no visible character has none."""
+        tokenizer = self._spaced if space else self._unspaced
+        remembered = self._remembered[space]
+        if len(remembered) > _MAX_REMEMBERED_WORDS:
+            remembered.clear()
+        # `filterfalse` and `map` keep the loops over all of a page's words in C.
+        new_words = dict.fromkeys(filterfalse(remembered.__contains__, words), b"")
+        visible_words = list(filter(_VISIBLE.search, new_words))
+        if visible_words:
+            encodings = tokenizer.encode_batch_fast([space + word for word in visible_words], add_special_tokens=False)
+            for word, encoding in zip(visible_words, encodings, strict=True):
+                new_words[word] = self._pack(encoding.ids)
+        remembered.update(new_words)
+        return list(map(remembered.__getitem__, words))
+
+    def _pack(self, ids: list[int]) -> bytes:
+        return array("i", self._spell_out_special_tokens(ids)).tobytes()
+
+    def _spell_out_special_tokens(self, ids: list[int]) -> list[int]:
         """A Unigram vocabulary can still match a literal "</s>". Letter by letter, it is ordinary text."""
-        if self._special.isdisjoint(ids):
+        if self._special_ids.isdisjoint(ids):
             return ids
         spelled: list[int] = []
-        for index in ids:
-            if index in self._special:
-                letters = list(self._spaced.id_to_token(index) or "")
+        for token_id in ids:
+            if token_id in self._special_ids:
+                letters = list(self._spaced.id_to_token(token_id) or "")
                 spelled += self._unspaced.encode(letters, is_pretokenized=True, add_special_tokens=False).ids
             else:
-                spelled.append(index)
+                spelled.append(token_id)
         return spelled
 
     def _pair_format(self, padding: int) -> PairFormat:
+        """Encode a sample question and document, and see what the tokenizer puts around them."""
         pair = self._spaced.encode("a", "a")
-        size = len(self._spaced.encode("a", add_special_tokens=False))
-        content = [index for index, special in enumerate(pair.special_tokens_mask) if not special]
-        question, document = content[:size], content[size:]
+        question_length = len(self._spaced.encode("a", add_special_tokens=False))
+        text_positions = [position for position, special in enumerate(pair.special_tokens_mask) if not special]
+        question = text_positions[:question_length]
+        document = text_positions[question_length:]
         return PairFormat(
             before=pair.ids[: question[0]],
             between=pair.ids[question[-1] + 1 : document[0]],
@@ -153,8 +195,33 @@ class WordTokenizer:
         )
 
 
-def _sizes(pieces: Sequence[bytes]) -> Integers:
-    return np.fromiter(map(len, pieces), np.int32, len(pieces)) // _ID_BYTES
+def _lengths(encoded_words: Sequence[bytes]) -> Integers:
+    """How many sub-words each has."""
+    return np.fromiter(map(len, encoded_words), np.int32, len(encoded_words)) // _ID_BYTES
+
+
+def _word_bounds(spans: Sequence[Passage | Span]) -> Integers:
+    """(spans, 2), even if there are none."""
+    return np.array([(span.start, span.end) for span in spans], np.int32).reshape(-1, 2)
+
+
+def _has_new_context(passages: Sequence[Passage]) -> NDArray[np.bool_]:
+    """(passages,): whether each one's context differs from that of the passage before it."""
+    contexts = ["", *(passage.context for passage in passages)]
+    return np.array([context != previous for previous, context in pairwise(contexts)], bool)
+
+
+def _quotable_mask(inserted_counts: Integers, quotable_counts: Integers) -> Integers:
+    """(sub-words,): for each word in turn, a 0 for each sub-word inserted before it and a 1 for each of its own."""
+    run_values = np.tile(np.array([0, 1], np.int8), len(quotable_counts))  # (2 * words,)
+    run_lengths = np.stack([inserted_counts, quotable_counts], axis=1).ravel()  # (2 * words,)
+    return np.repeat(run_values, run_lengths)
+
+
+def _without_prefix_space(definition: str) -> str:
+    """The definition of a tokenizer that does not put a space before whatever it is given, as some do."""
+    definition = re.sub(r'"prepend_scheme":"\w+"', '"prepend_scheme":"never"', definition)  # SentencePiece
+    return re.sub(r'("pre_tokenizer":\{"type":"ByteLevel","add_prefix_space":)true', r"\1false", definition)
 
 
 def _load(definition: str) -> Tokenizer:
