@@ -11,53 +11,75 @@ from torch import Tensor
 
 from reflectnet.documents.document import Integers
 from reflectnet.windows.labels import CLS
-from reflectnet.windows.slicing import Window
+from reflectnet.windows.slicing import NO_PASSAGE, Window
 
 Key = TypeVar("Key")
 _UNUSED = torch.empty(0)
 
 
 class Batch(NamedTuple):
-    """Each field is (batch, tokens)."""
+    """Each field is (batch, tokens). The first three are the encoder's input. Only the MRC model needs the others."""
 
     ids: Tensor
     segments: Tensor
     attention: Tensor
+    """1 for a real token, and 0 for padding."""
     pointable: Tensor = _UNUSED
-    """Where the span head may point: at [CLS] and the document. Only stage one needs this field and the next."""
+    """Where the span head may point: at [CLS] and the document."""
     passage: Tensor = _UNUSED
+    """This and the rest are the fields of `Window` that have the same names."""
     whole: Tensor = _UNUSED
     can_start: Tensor = _UNUSED
     can_end: Tensor = _UNUSED
 
     @classmethod
     def of(cls, ids: Sequence[Integers], segments: Sequence[Integers], padding: int, device: torch.device) -> "Batch":
-        return cls(pad(ids, padding, device), pad(segments, 0, device), pad(list(map(np.ones_like, ids)), 0, device))
+        """A batch that has only the encoder's input."""
+        return cls(
+            ids=pad(ids, padding, device),
+            segments=pad(segments, 0, device),
+            attention=pad([np.ones_like(row) for row in ids], 0, device),
+        )
 
 
 def in_batches(lengths: Mapping[Key, int], size: int, device: torch.device) -> Iterator[list[Key]]:
-    """The longest first. A CPU gains nothing from full batches, so it gets no padding, which alters rounding."""
-    ordered = sorted(lengths, key=lambda key: -lengths[key])
-    for _, group in groupby(ordered, lambda key: lengths[key] if device.type == "cpu" else 0):
-        keys = list(group)
-        yield from (keys[at : at + size] for at in range(0, len(keys), size))
+    """The keys in batches of up to `size`, the longest first.
+
+    On a CPU, a batch holds only equal lengths: full batches gain nothing there, and padding alters the rounding.
+    """
+    longest_first = sorted(lengths, key=lambda key: -lengths[key])
+    if device.type == "cpu":
+        groups = [list(keys) for _, keys in groupby(longest_first, lambda key: lengths[key])]
+    else:
+        groups = [longest_first]
+    for group in groups:
+        for start in range(0, len(group), size):
+            yield group[start : start + size]
 
 
 def pad(rows: Sequence[NDArray[Any]], value: int, device: torch.device) -> Tensor:
-    padded = np.full((len(rows), max(map(len, rows))), value, dtype=rows[0].dtype)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
+    """(rows, longest row), with `value` after the end of each shorter row."""
+    longest = max(len(row) for row in rows)
+    padded = np.full((len(rows), longest), value, dtype=rows[0].dtype)
+    for index, row in enumerate(rows):
+        padded[index, : len(row)] = row
     return torch.from_numpy(padded).to(device)
 
 
 def collate(windows: Sequence[Window], padding: int, device: torch.device) -> Batch:
-    pointable = [np.zeros(len(window.ids), dtype=bool) for window in windows]
-    for row, window in zip(pointable, windows, strict=True):
-        row[CLS] = row[window.document] = True
-    return Batch.of([w.ids for w in windows], [w.segments for w in windows], padding, device)._replace(
-        pointable=pad(pointable, False, device),
-        passage=pad([window.passage for window in windows], -1, device),
-        whole=pad([window.whole for window in windows], -1, device),
+    """A batch with every field. `padding` is the id of the padding token."""
+    inputs = Batch.of([window.ids for window in windows], [window.segments for window in windows], padding, device)
+    return inputs._replace(
+        pointable=pad([_pointable(window) for window in windows], False, device),
+        passage=pad([window.passage for window in windows], NO_PASSAGE, device),
+        whole=pad([window.whole for window in windows], NO_PASSAGE, device),
         can_start=pad([window.can_start for window in windows], False, device),
         can_end=pad([window.can_end for window in windows], False, device),
     )
+
+
+def _pointable(window: Window) -> NDArray[np.bool_]:
+    pointable = np.zeros(len(window.ids), dtype=bool)
+    pointable[CLS] = True
+    pointable[window.document] = True
+    return pointable

@@ -1,4 +1,4 @@
-"""What the ranker and the checker share: each is a checkpoint of its own, with its own tokenizer."""
+"""Loading the companion models, such as the ranker. Each is a checkpoint of its own, with its own tokenizer."""
 
 from typing import Any
 
@@ -11,13 +11,13 @@ from transformers import AutoTokenizer
 
 from reflectnet.errors import UserError
 from reflectnet.models.int8 import Int8Linear
-from reflectnet.models.pretrained import Source, cached_folder, check_weights, pinned, quietly
+from reflectnet.models.pretrained import Source, check_weights, locate, pinned, quietly
 from reflectnet.system.hub import explain
 
 
 def load_companion(source: Source, builder: Any) -> tuple[Source, Tokenizer, Any]:
     """The source at its exact revision, its tokenizer, and the network that this Auto class builds from it."""
-    name, revision = (folder, None) if (folder := cached_folder(source)) else (source.name, source.revision)
+    name, revision = locate(source)
     try:
         with quietly():
             tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
@@ -26,7 +26,7 @@ def load_companion(source: Source, builder: Any) -> tuple[Source, Tokenizer, Any
                 revision=revision,
                 dtype=torch.float32,
                 trust_remote_code=False,
-                use_kernels=False,  # which are code from the Hub
+                use_kernels=False,  # kernels are code from the Hub
                 output_loading_info=True,
             )
     except (OSError, ValueError, SafetensorError, httpx.HTTPError) as error:
@@ -40,8 +40,9 @@ def load_companion(source: Source, builder: Any) -> tuple[Source, Tokenizer, Any
 
 
 def cast_linear_layers(network: nn.Module, dtype: torch.dtype) -> None:
-    """In place, so that memory never holds the network twice."""
-    for name in [name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)]:
+    """Cast in place, one layer at a time, so that memory never holds the network twice."""
+    linear_names = [name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)]
+    for name in linear_names:
         layer: Any = network.get_submodule(name)
         if dtype != torch.int8:
             layer.weight = nn.Parameter(layer.weight.to(dtype))

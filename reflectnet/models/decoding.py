@@ -1,8 +1,13 @@
-"""From the MRC model's logits to each window's best answer."""
+"""From the MRC model's logits to each window's best answer.
+
+A span from s to e has the heuristic score start[s] + end[e] - start[CLS] - end[CLS]: its margin over "no answer".
+The best span is found exactly, without a table of all pairs of positions.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -10,7 +15,7 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.batch import Batch
 from reflectnet.models.mrc import MrcOutput
 from reflectnet.windows.labels import CLS, Tag
-from reflectnet.windows.slicing import Window
+from reflectnet.windows.slicing import NO_PASSAGE, Window
 
 
 class Decoded(NamedTuple):
@@ -18,84 +23,149 @@ class Decoded(NamedTuple):
 
     type: Tensor
     start: Tensor
+    """The position of the span's first sub-word."""
     end: Tensor
-    """The position of the span's last sub-word."""
+    """The position of its last sub-word."""
     score: Tensor
     """The heuristic score; minus infinity if the window can hold no answer."""
 
 
 def likeliest_type(output: MrcOutput, capped: bool = False) -> Tensor:
-    """(batch,). Where answers are `capped` in words, the types that no cap holds are ruled out."""
-    barred = [AnswerType.NO_ANSWER]  # abstaining is the threshold's job
-    barred += [AnswerType.LONG_ONLY, AnswerType.MULTI_SPAN] if capped else []
-    return output.type.index_fill(1, torch.tensor(barred, device=output.type.device), -torch.inf).argmax(1)
+    """(batch,). If answers are `capped` in words, the types whose length the cap does not limit are ruled out."""
+    ruled_out = [AnswerType.NO_ANSWER]  # abstaining is the threshold's job
+    if capped:
+        ruled_out += [AnswerType.LONG_ONLY, AnswerType.MULTI_SPAN]
+    logits = output.type.index_fill(1, torch.tensor(ruled_out, device=output.type.device), -torch.inf)
+    return logits.argmax(1)
 
 
 def decode(
     output: MrcOutput, batch: Batch, max_answer: int, max_words: int | None = None, kind: AnswerType | None = None
 ) -> Decoded:
-    """The best answer of this `kind`, or of the likeliest. Of equal spans, the first wins, and then the shorter.
+    """The best answer of the type `kind`, or of the likeliest. Of equal spans, the first wins, and then the shorter.
 
-    `max_words` takes the place of the cap in sub-words.
+    A single span has at most `max_answer` sub-words or, if that is given instead, `max_words` words.
     """
-    answer_type = likeliest_type(output, bool(max_words))
-    answer_type = answer_type if kind is None else torch.full_like(answer_type, kind)
-    is_single = (answer_type == AnswerType.SINGLE_SPAN)[:, None]
-    start = (output.start - output.start[:, CLS, None]).masked_fill(~batch.can_start, -torch.inf)
-    end = (output.end - output.end[:, CLS, None]).masked_fill(~batch.can_end, -torch.inf)
+    answer_type = likeliest_type(output, capped=bool(max_words))  # (batch,)
+    if kind is not None:
+        answer_type = torch.full_like(answer_type, kind)
+    start_scores = _margin_over_cls(output.start, batch.can_start)  # (batch, tokens)
+    end_scores = _margin_over_cls(output.end, batch.can_end)
 
-    tokens = start.shape[1]
-    positions = torch.arange(tokens, device=start.device)
-    # Passages lie in order, so the ends open to a start are one run: up to the end of its passage, or to the cap.
-    running = torch.where(is_single, batch.passage, batch.whole).cummax(1).values.contiguous()
-    stop = torch.searchsorted(running, running, right=True)  # (batch, starts)
-    words = batch.can_start.cumsum(1)
-    cap = torch.searchsorted(words, words + min(max_words, tokens)) if max_words else positions + max_answer
-    stop = torch.where(is_single, stop.minimum(cap), stop)
+    # Give each start its best end, and take the start whose span scores highest.
+    end_limits = _end_limits(batch, answer_type, max_answer, max_words)  # (batch, tokens)
+    span_scores = start_scores + _range_maxima(end_scores, end_limits)
+    score, start = span_scores.max(1)  # each (batch,)
 
-    score, first = (start + _run_maxima(end, stop)).max(1)
-    open_ends = (positions >= first[:, None]) & (positions < stop.gather(1, first[:, None]))  # (batch, ends)
-    return Decoded(answer_type, first, end.masked_fill(~open_ends, -torch.inf).argmax(1), score)
+    # Then look up which end that was.
+    positions = _positions(batch.ids)
+    end_limit = end_limits.gather(1, start[:, None])  # (batch, 1)
+    is_allowed_end = (positions >= start[:, None]) & (positions < end_limit)  # (batch, tokens)
+    end = end_scores.masked_fill(~is_allowed_end, -torch.inf).argmax(1)
+    return Decoded(answer_type, start, end, score)
 
 
 def decode_in_turn(
     output: MrcOutput, batch: Batch, max_answer: int, max_words: int | None, kind: AnswerType | None = None
 ) -> Iterator[Decoded]:
     """Each window's best span, then the best that does not overlap it, and so on while any window has one."""
-    while (decoded := decode(output, batch, max_answer, max_words, kind)).score.isfinite().any():
+    while True:
+        decoded = decode(output, batch, max_answer, max_words, kind)
+        if not decoded.score.isfinite().any():
+            return
         yield decoded
-        batch = _without(batch, decoded)
-
-
-def _without(batch: Batch, taken: Decoded) -> Batch:
-    positions = torch.arange(batch.ids.shape[1], device=batch.ids.device)
-    after = positions > taken.end[:, None]  # (batch, tokens)
-    free = after | (positions < taken.start[:, None])
-    # As if a new passage began, so that no span reaches across.
-    passage, whole = (numbers + (after & (numbers >= 0)) for numbers in (batch.passage, batch.whole))
-    return batch._replace(can_start=batch.can_start & free, can_end=batch.can_end & free, passage=passage, whole=whole)
-
-
-def _run_maxima(values: Tensor, stop: Tensor) -> Tensor:
-    """`values[b, i : stop[b, i]].max()` for every `b` and `i`, by doubling rather than from a square table."""
-    positions = torch.arange(values.shape[1], device=values.device)
-    maxima, width = values, 1  # values[b, i] is now the maximum of `width` entries from i
-    while width <= values.shape[1]:
-        both_halves = values.maximum(values.gather(1, (stop - width).clamp(min=0)))
-        maxima = torch.where(stop - positions >= width, both_halves, maxima)
-        values, width = values.maximum(values.roll(-width, 1)), 2 * width
-    return maxima
+        batch = _exclude_span(batch, decoded)
 
 
 def tagged_spans(tags: Sequence[int], window: Window, whole: int) -> list[tuple[int, int]]:
-    """The BIO spans within one passage, table or list, as positions. A word takes the tag of its first sub-word."""
+    """The BIO spans within the passage, table or list numbered `whole`, as positions with exclusive ends.
+
+    A word takes the tag of its first sub-word. An INSIDE word that does not directly follow a span begins one.
+    """
     spans: list[tuple[int, int]] = []
-    word = None
-    for position in (window.whole == whole).nonzero()[0].tolist():
+    word_start = None
+    for position in np.flatnonzero(window.whole == whole).tolist():
         if window.can_start[position]:
-            word = position
-        if word is None or not window.can_end[position] or tags[word] == Tag.OUTSIDE:
+            word_start = position
+        if word_start is None or not window.can_end[position] or tags[word_start] == Tag.OUTSIDE:
             continue
-        continues = tags[word] == Tag.INSIDE and spans and spans[-1][1] == word
-        spans.append((spans.pop()[0] if continues else word, position + 1))
+        span_start = word_start
+        if tags[word_start] == Tag.INSIDE and spans:
+            previous_start, previous_end = spans[-1]
+            if previous_end == word_start:
+                span_start = previous_start
+                spans.pop()
+        spans.append((span_start, position + 1))
     return spans
+
+
+def _positions(rows: Tensor) -> Tensor:
+    """(tokens,): 0, 1, 2, ... for a tensor of (batch, tokens)."""
+    return torch.arange(rows.shape[1], device=rows.device)
+
+
+def _margin_over_cls(logits: Tensor, is_allowed: Tensor) -> Tensor:
+    """(batch, tokens): each logit less that of [CLS], or minus infinity where it is not allowed."""
+    return (logits - logits[:, CLS, None]).masked_fill(~is_allowed, -torch.inf)
+
+
+def _end_limits(batch: Batch, answer_type: Tensor, max_answer: int, max_words: int | None) -> Tensor:
+    """(batch, tokens): a span that starts at position i may end anywhere from i up to, but not at, `limits[i]`.
+
+    A single span stays in its passage, and has a greatest length. Other answers stay in their table or list.
+    """
+    is_single_span = (answer_type == AnswerType.SINGLE_SPAN)[:, None]  # (batch, 1)
+    passages = torch.where(is_single_span, batch.passage, batch.whole)  # (batch, tokens)
+    # Passages are numbered in order, with NO_PASSAGE between them. The running maximum fills those gaps, which sorts
+    # each row, so that a binary search finds where the next passage begins.
+    sorted_passages = passages.cummax(1).values.contiguous()
+    passage_limits = torch.searchsorted(sorted_passages, sorted_passages, right=True)
+
+    if max_words:
+        # The limit is the first position whose word is `max_words` further on.
+        word_numbers = batch.can_start.cumsum(1)
+        max_words = min(max_words, word_numbers.shape[1])  # a larger number could overflow
+        length_limits = torch.searchsorted(word_numbers, word_numbers + max_words)
+    else:
+        length_limits = _positions(passages) + max_answer
+    return torch.where(is_single_span, passage_limits.minimum(length_limits), passage_limits)
+
+
+def _range_maxima(values: Tensor, limits: Tensor) -> Tensor:
+    """(batch, tokens): `values[b, i : limits[b, i]].max()` for every row `b` and position `i`.
+
+    This is the sparse table of range-maximum queries. A range is covered by two blocks whose width is a power of two,
+    one at each of its ends, and the maxima of all blocks of one width follow from those of half that width.
+    """
+    range_lengths = limits - _positions(values)
+    maxima = values
+    block_maxima = values  # block_maxima[b, i] is values[b, i : i + width].max()
+    width = 1
+    while width <= values.shape[1]:
+        last_block_starts = (limits - width).clamp(min=0)
+        both_blocks = block_maxima.maximum(block_maxima.gather(1, last_block_starts))
+        # The last width that fits in a range is more than half of it, so its two blocks leave no gap.
+        maxima = torch.where(range_lengths >= width, both_blocks, maxima)
+        # `roll` wraps around, but only into blocks that run past the row's end, which no range uses.
+        block_maxima = block_maxima.maximum(block_maxima.roll(-width, 1))
+        width *= 2
+    return maxima
+
+
+def _exclude_span(batch: Batch, taken: Decoded) -> Batch:
+    """The batch, changed so that no span can overlap the one that was taken from its window."""
+    positions = _positions(batch.ids)
+    is_before = positions < taken.start[:, None]  # (batch, tokens)
+    is_after = positions > taken.end[:, None]
+    is_free = is_before | is_after
+
+    def split_at_span(passages: Tensor) -> Tensor:
+        """Add 1 to the numbers after the span, as if a new passage began there, so that no span reaches across it."""
+        return passages + (is_after & (passages != NO_PASSAGE))
+
+    return batch._replace(
+        can_start=batch.can_start & is_free,
+        can_end=batch.can_end & is_free,
+        passage=split_at_span(batch.passage),
+        whole=split_at_span(batch.whole),
+    )

@@ -33,6 +33,7 @@ _TOKENIZER_SETTINGS = "tokenizer_config.json"  # without it, a cased model would
 
 class Source(Struct, frozen=True):
     name: str
+    """A name on the Hub, or a folder."""
     revision: str | None = None
     """The Hub commit. Adapters fit only the weights that they were trained on."""
 
@@ -49,42 +50,46 @@ class Pretrained(NamedTuple):
 
     @property
     def has_span_head(self) -> bool:
-        return self.network is not self.transformer and any(hasattr(self.network, n) for n in ("qa_outputs", "head"))
+        if self.network is self.transformer:
+            return False
+        return hasattr(self.network, "qa_outputs") or hasattr(self.network, "head")
 
     def span_head(self) -> nn.Module:
         """A SQuAD checkpoint's own head, or else a new one."""
-        if isinstance(head := getattr(self.network, "qa_outputs", None), nn.Module):
+        head = getattr(self.network, "qa_outputs", None)
+        if isinstance(head, nn.Module):
             return head
         if self.network is not self.transformer and hasattr(self.network, "head"):  # ModernBERT
             return nn.Sequential(self.network.head, self.network.classifier)
         return nn.Linear(self.network.config.hidden_size, 2)
 
     def max_length(self) -> int:
+        """The most sub-words that the encoder can read at once."""
+        embeddings = getattr(self.transformer, "embeddings", None)
+        position_embeddings = getattr(embeddings, "position_embeddings", None)
+        padding_index = getattr(position_embeddings, "padding_idx", None)
         # RoBERTa numbers its positions from just past the padding id.
-        positions = getattr(getattr(self.transformer, "embeddings", None), "position_embeddings", None)
-        padding = getattr(positions, "padding_idx", None)
-        return int(self.network.config.max_position_embeddings - (0 if padding is None else padding + 1))
+        first_position = 0 if padding_index is None else padding_index + 1
+        return int(self.network.config.max_position_embeddings - first_position)
 
 
 def load_pretrained(source: Source, dropout: float | None = None, weights: bool = True) -> Pretrained:
-    """Without `weights`, only the architecture is built."""
-    name, revision = (folder, None) if (folder := cached_folder(source)) else (source.name, source.revision)
+    """`dropout` replaces all of the checkpoint's dropout rates. Without `weights`, only the architecture is built."""
+    name, revision = locate(source)
     try:
         with quietly():
             config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
             _check_family(source, config)
             config.use_cache = False  # an encoder has no use for one, and checkpointing would warn of it
             if dropout is not None:
-                rates = [key for key, value in config.to_dict().items() if "dropout" in key and type(value) is float]
-                config.update(dict.fromkeys(rates, float(dropout)))
+                _set_dropout(config, dropout)
             if not Path(name).is_dir():
                 _fetch_one(source, _TOKENIZER_SETTINGS)
                 _fetch_one(source, *_VOCABULARIES)
                 _fetch_one(source, "model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
             tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
             _check_tokenizer(source, tokenizer, config)
-            answers = any(kind.endswith("ForQuestionAnswering") for kind in config.architectures or ())
-            builder = AutoModelForQuestionAnswering if answers else AutoModel
+            builder = _builder_for(config)
             if weights:
                 network, report = builder.from_pretrained(
                     name,
@@ -100,52 +105,91 @@ def load_pretrained(source: Source, dropout: float | None = None, weights: bool 
                 network = builder.from_config(config, dtype=torch.float32)
     except (OSError, ValueError, SafetensorError, httpx.HTTPError) as error:
         raise UserError(f"Cannot load the encoder '{source.name}': {explain(error)}") from error
-    if hasattr(network.base_model, "pooler"):
-        del network.base_model.pooler  # it would get no gradient, which DDP refuses
-        network.base_model.pooler = None  # no longer a submodule, as a compiled copy would lack one that is None
+    _remove_pooler(network.base_model)
     return Pretrained(pinned(source), tokenizer, network)
+
+
+def locate(source: Source) -> tuple[str, str | None]:
+    """The name and revision to give transformers: those of the cached copy, if it is complete."""
+    folder = cached_folder(source)
+    return (folder, None) if folder else (source.name, source.revision)
 
 
 def cached_folder(source: Source) -> str | None:
     """Where the Hub's cache has all of an encoder. Loaded from there, it asks nothing of the network."""
-
-    def find(*names: str) -> str | None:
-        found = (try_to_load_from_cache(source.name, name, revision=source.revision) for name in names)
-        return next((str(Path(path).parent) for path in found if isinstance(path, str)), None)
-
     if Path(source.name).is_dir():
         return None
-    with suppress(ValueError):  # a name that the Hub would not take
+    try:
         # This is None only where the cache has neither the file nor the Hub's word that there is no such file.
-        if try_to_load_from_cache(source.name, _TOKENIZER_SETTINGS, revision=source.revision) is not None:
-            return find("model.safetensors", "pytorch_model.bin") and find(*_VOCABULARIES) and find("config.json")
+        settings = try_to_load_from_cache(source.name, _TOKENIZER_SETTINGS, revision=source.revision)
+    except ValueError:  # a name that the Hub would not take
+        return None
+    config = _cached_file(source, "config.json")
+    weights = _cached_file(source, "model.safetensors", "pytorch_model.bin")
+    vocabulary = _cached_file(source, *_VOCABULARIES)
+    if settings is not None and config and weights and vocabulary:
+        return str(config.parent)
     return None
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
     """Hold back the loading bars, the Hub's notices and the report of unused weights, which are expected here."""
-    logs = transformers.utils.logging, huggingface_hub.logging
-    levels, bars = [log.get_verbosity() for log in logs], logs[0].is_progress_bar_enabled()
-    for log in logs:
-        log.set_verbosity_error()
-    logs[0].disable_progress_bar()
+    transformers_logging = transformers.utils.logging
+    levels = {library: library.get_verbosity() for library in (transformers_logging, huggingface_hub.logging)}
+    showed_bars = transformers_logging.is_progress_bar_enabled()
+    for library in levels:
+        library.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
     try:
         yield
     finally:
-        for log, level in zip(logs, levels, strict=True):
-            log.set_verbosity(level)
-        if bars:
-            logs[0].enable_progress_bar()
+        for library, level in levels.items():
+            library.set_verbosity(level)
+        if showed_bars:
+            transformers_logging.enable_progress_bar()
+
+
+def _cached_file(source: Source, *names: str) -> Path | None:
+    """The first of these files that the Hub's cache has."""
+    for name in names:
+        path = try_to_load_from_cache(source.name, name, revision=source.revision)
+        if isinstance(path, str):
+            return Path(path)
+    return None
 
 
 def _fetch_one(source: Source, *names: str) -> None:
-    """The first of these that the Hub has. transformers takes a file that it failed to fetch for an absent one."""
+    """Download the first of these files that the Hub has, and raise if that fails.
+
+    Left to itself, transformers takes a file that it failed to download for one that does not exist.
+    """
     for name in names:
         cached = try_to_load_from_cache(source.name, name, revision=source.revision)
-        with suppress(RemoteEntryNotFoundError):
-            if isinstance(cached, str) or (not cached and hf_hub_download(source.name, name, revision=source.revision)):
+        if isinstance(cached, str):
+            return
+        if cached is None:  # any other value is the Hub's word that there is no such file
+            with suppress(RemoteEntryNotFoundError):
+                hf_hub_download(source.name, name, revision=source.revision)
                 return
+
+
+def _set_dropout(config: Any, rate: float) -> None:
+    rate_names = [name for name, value in config.to_dict().items() if "dropout" in name and type(value) is float]
+    config.update(dict.fromkeys(rate_names, float(rate)))
+
+
+def _builder_for(config: Any) -> Any:
+    """The Auto class that builds the checkpoint with its question-answering head, if it has one."""
+    has_span_head = any(name.endswith("ForQuestionAnswering") for name in config.architectures or ())
+    return AutoModelForQuestionAnswering if has_span_head else AutoModel
+
+
+def _remove_pooler(transformer: Any) -> None:
+    """It would get no gradient, which DDP refuses."""
+    if hasattr(transformer, "pooler"):
+        del transformer.pooler
+        transformer.pooler = None  # now a plain attribute: a compiled copy would lack a submodule that is None
 
 
 def _check_family(source: Source, config: Any) -> None:
@@ -172,19 +216,21 @@ def _check_tokenizer(source: Source, tokenizer: Any, config: Any) -> None:
 
 
 def check_weights(source: Source, report: dict[str, Any]) -> None:
-    """transformers draws at random whatever it does not find."""
-    unfit = {*report["missing_keys"], *(name for name, *_ in report["mismatched_keys"])}
-    if unfit := {name for name in unfit if "pooler" not in name.split(".")}:
-        others = f", and has others such as {min(report['unexpected_keys'])}" if report["unexpected_keys"] else ""
+    """Refuse a checkpoint that lacks weights, as transformers draws at random whatever it does not find."""
+    mismatched = [name for name, *_ in report["mismatched_keys"]]
+    lacking = {name for name in [*report["missing_keys"], *mismatched] if "pooler" not in name.split(".")}
+    if lacking:
+        unexpected = report["unexpected_keys"]
+        others = f", and has others such as {min(unexpected)}" if unexpected else ""
         raise UserError(
-            f"'{source.name}' lacks {len(unfit)} of the weights that its config.json describes, such as {min(unfit)}"
-            f"{others}. Save the unwrapped model again with save_pretrained"
+            f"'{source.name}' lacks {len(lacking)} of the weights that its config.json describes, "
+            f"such as {min(lacking)}{others}. Save the unwrapped model again with save_pretrained"
         )
 
 
 def pinned(source: Source) -> Source:
-    """At the commit that was loaded, or as an absolute path."""
+    """The source at the Hub commit that was loaded, or as an absolute path."""
     if Path(source.name).is_dir():
         return Source(str(Path(source.name).resolve()))
-    cached = try_to_load_from_cache(source.name, "config.json", revision=source.revision)
-    return Source(source.name, Path(cached).parent.name) if isinstance(cached, str) else source
+    config = _cached_file(source, "config.json")
+    return Source(source.name, config.parent.name) if config else source  # the cache names a folder by its commit

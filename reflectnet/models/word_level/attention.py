@@ -9,15 +9,19 @@ class Similarity(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.context, self.query = nn.Parameter(torch.zeros(width)), nn.Parameter(torch.zeros(width))
-        # It starts as a scaled dot product, so that a word attends to its like from the first step.
+        # The three parts of w.
+        self.context = nn.Parameter(torch.zeros(width))
+        self.query = nn.Parameter(torch.zeros(width))
+        # It starts as a scaled dot product, so that a word attends to similar words from the first step.
         self.product = nn.Parameter(torch.full((width,), width**-0.5))
 
     def forward(self, context: Tensor, query: Tensor, context_mask: Tensor, query_mask: Tensor) -> Tensor:
         """(batch, context, query). Padding on either side has the lowest value, and so gets no attention."""
-        similarity = (context * self.product) @ query.mT
-        similarity = similarity + (context @ self.context)[:, :, None] + (query @ self.query)[:, None]
-        is_real = context_mask[:, :, None] & query_mask[:, None]
+        product_term = (context * self.product) @ query.mT  # (batch, context, query)
+        context_term = (context @ self.context)[:, :, None]  # (batch, context, 1)
+        query_term = (query @ self.query)[:, None]  # (batch, 1, query)
+        similarity = product_term + context_term + query_term
+        is_real = context_mask[:, :, None] & query_mask[:, None]  # (batch, context, query)
         return similarity.float().masked_fill(~is_real, torch.finfo(torch.float32).min)
 
 

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedConfig
 
-SPELLING = 16  # characters of a token, as UTF-8 bytes, so that none is unknown
+SPELLING = 16  # how much of a token is spelled out: in UTF-8 bytes, so that no character is unknown
 _FILTER_WIDTH = 5
 
 
@@ -28,7 +28,8 @@ class WordLevelConfig(PreTrainedConfig):  # type: ignore[misc]
 class Highway(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.transform, self.gate = nn.Linear(width, width), nn.Linear(width, width)
+        self.transform = nn.Linear(width, width)
+        self.gate = nn.Linear(width, width)
 
     def forward(self, inputs: Tensor) -> Tensor:
         gate: Tensor = self.gate(inputs).sigmoid()
@@ -53,16 +54,24 @@ class WordEmbedding(nn.Module):
         self.highway = nn.Sequential(Highway(config.width), Highway(config.width))
 
     def fill(self, tokens: Sequence[str], vectors: Tensor) -> None:
+        """Set the vector and the spelling of each token of the vocabulary."""
         self.vectors.copy_(vectors)
         spelled = b"".join(token.encode()[:SPELLING].ljust(SPELLING, b"\0") for token in tokens)
         self.spellings.copy_(torch.frombuffer(bytearray(spelled), dtype=torch.uint8).view(-1, SPELLING))
 
     def forward(self, ids: Tensor) -> Tensor:
         """(batch, tokens, width). Each distinct token is worked out once."""
-        distinct, places = ids.unique(return_inverse=True)
-        characters = self.character_dropout(self.characters(self.spellings[distinct].long()))
-        # A convolution, as a product: cuDNN would make a new plan for each number of distinct tokens.
-        stretches = characters.unfold(1, _FILTER_WIDTH, 1).flatten(2)  # (distinct, places, size * filter width)
-        spelled = self.filters(stretches).relu().amax(1)  # (distinct, filters)
-        joined = torch.cat([self.word_dropout(self.vectors[distinct]), spelled], dim=-1)
-        return nn.functional.embedding(places, self.highway(self.projection(joined)).float())
+        distinct_ids, inverse = ids.unique(return_inverse=True)  # distinct_ids[inverse] is ids
+        spelling_features = self._spelling_features(distinct_ids)  # (distinct, filters)
+        word_vectors = self.word_dropout(self.vectors[distinct_ids])  # (distinct, word size)
+        joined = torch.cat([word_vectors, spelling_features], dim=-1)
+        embedded = self.highway(self.projection(joined)).float()  # (distinct, width)
+        return nn.functional.embedding(inverse, embedded)
+
+    def _spelling_features(self, ids: Tensor) -> Tensor:
+        """(ids, filters): a convolution over each token's characters, max-pooled."""
+        characters = self.character_dropout(self.characters(self.spellings[ids].long()))  # (ids, SPELLING, size)
+        # The convolution is a linear layer on n-grams: cuDNN would make a new plan for each number of ids.
+        ngrams = characters.unfold(1, _FILTER_WIDTH, 1).flatten(2)  # (ids, n-grams, size * filter width)
+        features: Tensor = self.filters(ngrams).relu().amax(1)
+        return features

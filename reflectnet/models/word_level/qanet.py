@@ -26,12 +26,12 @@ class QanetConfig(WordLevelConfig):
 
     @property
     def state_size(self) -> int:
-        """Of each M."""
+        """The width of each M."""
         return self.width
 
     @property
     def hidden_size(self) -> int:
-        """Of [M0; M1; M2]."""
+        """The width of [M0; M1; M2]."""
         return 3 * self.width
 
 
@@ -42,20 +42,24 @@ class SeparableConvolution(nn.Module):
         self.pointwise = nn.Linear(width, width)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        outputs: Tensor = self.pointwise(self.depthwise((inputs * mask[..., None]).mT).mT)
+        channels = (inputs * mask[..., None]).mT  # (batch, width, tokens), with zeros for padding
+        convolved = self.depthwise(channels).mT  # (batch, tokens, width)
+        outputs: Tensor = self.pointwise(convolved)
         return outputs.relu()
 
 
 class SelfAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads, self.inputs, self.output = heads, nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.heads = heads
+        self.inputs = nn.Linear(width, 3 * width)  # to queries, keys and values
+        self.output = nn.Linear(width, width)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
-        projected = self.inputs(inputs).unflatten(-1, (3, self.heads, -1))
+        projected = self.inputs(inputs).unflatten(-1, (3, self.heads, -1))  # (batch, tokens, 3, heads, width / heads)
         query, key, value = projected.permute(2, 0, 3, 1, 4)  # each (batch, heads, tokens, width / heads)
         attended = scaled_dot_product_attention(query, key, value, mask[:, None, None])
-        outputs: Tensor = self.output(attended.transpose(1, 2).flatten(2))
+        outputs: Tensor = self.output(attended.transpose(1, 2).flatten(2))  # (batch, tokens, width)
         return outputs
 
 
@@ -73,8 +77,11 @@ class Residual(GradientCheckpointingLayer):  # type: ignore[misc]
     """f(layernorm(x)) + x. Stochastic depth skips f for some windows of a batch, so every weight has a gradient."""
 
     def __init__(self, layer: nn.Module, config: QanetConfig, depth: float) -> None:
+        """`depth` rises to 1 for an encoder's last layer."""
         super().__init__()
-        self.norm, self.layer, self.dropout = nn.LayerNorm(config.width), layer, nn.Dropout(config.dropout)
+        self.norm = nn.LayerNorm(config.width)
+        self.layer = layer
+        self.dropout = nn.Dropout(config.dropout)
         self.skip = nn.Dropout1d(depth * config.layer_dropout)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
@@ -92,7 +99,9 @@ class EncoderLayer(nn.Module):
         for _ in range(blocks):
             layers += [SeparableConvolution(config.width, kernel) for _ in range(convolutions)]
             layers += [SelfAttention(config.width, config.heads), FeedForward(config.width)]
-        self.layers = nn.ModuleList(Residual(layer, config, at / len(layers)) for at, layer in enumerate(layers, 1))
+        self.layers = nn.ModuleList(
+            Residual(layer, config, depth=number / len(layers)) for number, layer in enumerate(layers, start=1)
+        )
 
     def forward(self, inputs: Tensor, mask: Tensor) -> Tensor:
         states = inputs + _positional_encoding(inputs)
@@ -113,10 +122,14 @@ class QanetModel(WordLevelModel):
         self.post_init()
 
     def read(self, context: Tensor, query: Tensor, context_mask: Tensor, query_mask: Tensor) -> Tensor:
-        c, q = self.embedding_encoder(context, context_mask), self.embedding_encoder(query, query_mask)
+        """The letters are those of the paper."""
+        c = self.embedding_encoder(context, context_mask)  # (batch, context, d)
+        q = self.embedding_encoder(query, query_mask)  # (batch, query, d)
         s = self.similarity(c, q, context_mask, query_mask)  # (batch, context, query)
-        by_row, by_column = s.softmax(2), s.softmax(1)
-        a, b = by_row @ q, by_row @ (by_column.mT @ c)  # each (batch, context, d)
+        by_row = s.softmax(2)
+        by_column = s.softmax(1)
+        a = by_row @ q  # context-to-query attention: (batch, context, d)
+        b = by_row @ (by_column.mT @ c)  # query-to-context attention: (batch, context, d)
         m0 = self.model_encoder(self.narrowing(fuse(c, a, b)), context_mask)
         m1 = self.model_encoder(m0, context_mask)  # the three share their weights
         m2 = self.model_encoder(m1, context_mask)
@@ -124,7 +137,8 @@ class QanetModel(WordLevelModel):
 
 
 class QanetForQuestionAnswering(WordLevelForQuestionAnswering):
-    config_class, reader_class = QanetConfig, QanetModel
+    config_class = QanetConfig
+    reader_class = QanetModel
 
 
 def _positional_encoding(inputs: Tensor) -> Tensor:

@@ -27,47 +27,62 @@ def untrained(architecture: str, word_vectors: str, dropout: float | None = None
         raise UserError(f"{path}: no such file (word_vectors). Name a GloVe text file, or an encoder")
     else:
         tokenizer, vectors = _from_encoder(str(path) if path.is_dir() else word_vectors)
-    # The network finds the context by its segment, which RoBERTa's own format does not mark.
-    cls, sep = tokenizer.cls_token, tokenizer.sep_token
+    _mark_segments(tokenizer)
+
+    network_class = ARCHITECTURES[architecture]
+    vocabulary_size, word_size = vectors.shape
+    config = network_class.config_class(
+        architectures=[network_class.__name__], vocab_size=vocabulary_size, word_size=word_size, **sizes
+    )
+    if dropout is not None:
+        config.update({key: float(dropout) for key in config.to_dict() if "dropout" in key})
+    network = network_class(config)
+    network.get_input_embeddings().fill(tokenizer.convert_ids_to_tokens(range(vocabulary_size)), vectors)
+    return Pretrained(Source(architecture), tokenizer, network)
+
+
+def _mark_segments(tokenizer: Any) -> None:
+    """Use BERT's pair format. The network finds the context by its segment, which RoBERTa's format does not mark."""
+    cls = tokenizer.cls_token
+    sep = tokenizer.sep_token
     tokenizer.backend_tokenizer.post_processor = processors.TemplateProcessing(
         single=[cls, "$A", sep],
         pair=[cls, "$A", sep, "$B:1", f"{sep}:1"],
         special_tokens=[(cls, tokenizer.cls_token_id), (sep, tokenizer.sep_token_id)],
     )
-    kind = ARCHITECTURES[architecture]
-    config = kind.config_class(
-        architectures=[kind.__name__], vocab_size=len(vectors), word_size=vectors.shape[1], **sizes
-    )
-    if dropout is not None:
-        config.update({key: float(dropout) for key in config.to_dict() if "dropout" in key})
-    network = kind(config)
-    network.get_input_embeddings().fill(tokenizer.convert_ids_to_tokens(range(len(vectors))), vectors)
-    return Pretrained(Source(architecture), tokenizer, network)
 
 
 def _from_encoder(name: str) -> tuple[Any, Tensor]:
+    """An encoder's tokenizer, and its input embeddings as the word vectors."""
     encoder = load_pretrained(Source(name))
-    special = {role: getattr(encoder.tokenizer, role) for role in _SPECIAL}
-    tokenizer = _wrapped(encoder.tokenizer.backend_tokenizer, special)
-    return tokenizer, _standardised(encoder.transformer.get_input_embeddings().weight.detach()[: len(tokenizer)])
+    special_tokens = {role: getattr(encoder.tokenizer, role) for role in _SPECIAL}
+    tokenizer = _as_transformers_tokenizer(encoder.tokenizer.backend_tokenizer, special_tokens)
+    embeddings = encoder.transformer.get_input_embeddings().weight.detach()
+    return tokenizer, _standardised(embeddings[: len(tokenizer)])
 
 
 def _from_glove(path: Path) -> tuple[Any, Tensor]:
     """A word without a vector is read as its longest known start, and then letter by letter."""
-    known = read_glove(path)
-    letters = sorted({*string.printable.strip(), "¶", *"".join(known)})
-    tokens = dict.fromkeys([*known, *_SPECIAL.values(), *letters, *(f"##{letter}" for letter in letters)])
-    backend = Tokenizer(models.WordPiece({token: at for at, token in enumerate(tokens)}, unk_token="[UNK]"))
-    is_uncased = all(word == word.lower() for word in known)
+    glove = read_glove(path)
+    letters = sorted({*string.printable.strip(), "¶", *"".join(glove)})
+    continuations = [f"##{letter}" for letter in letters]
+    tokens = list(dict.fromkeys([*glove, *_SPECIAL.values(), *letters, *continuations]))  # without repeats
+
+    backend = Tokenizer(models.WordPiece({token: index for index, token in enumerate(tokens)}, unk_token="[UNK]"))
+    is_uncased = all(word == word.lower() for word in glove)
     backend.normalizer = normalizers.BertNormalizer(lowercase=is_uncased, strip_accents=False)
-    backend.pre_tokenizer, backend.decoder = pre_tokenizers.BertPreTokenizer(), decoders.WordPiece()
-    vectors = _standardised(torch.from_numpy(np.stack(list(known.values()))))
-    return _wrapped(backend, _SPECIAL), torch.cat([vectors, torch.zeros(len(tokens) - len(known), vectors.shape[1])])
+    backend.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    backend.decoder = decoders.WordPiece()
+
+    # GloVe's words come first. The tokens that were added after them have vectors of zeros.
+    glove_vectors = _standardised(torch.from_numpy(np.stack(list(glove.values()))))
+    added_vectors = torch.zeros(len(tokens) - len(glove), glove_vectors.shape[1])
+    return _as_transformers_tokenizer(backend, _SPECIAL), torch.cat([glove_vectors, added_vectors])
 
 
-def _wrapped(backend: Tokenizer, special: dict[str, str]) -> Any:
+def _as_transformers_tokenizer(backend: Tokenizer, special_tokens: dict[str, str]) -> Any:
     inputs = ["input_ids", "token_type_ids", "attention_mask"]
-    return PreTrainedTokenizerFast(tokenizer_object=backend, model_input_names=inputs, **special)
+    return PreTrainedTokenizerFast(tokenizer_object=backend, model_input_names=inputs, **special_tokens)
 
 
 def _standardised(vectors: Tensor) -> Tensor:
