@@ -18,39 +18,55 @@ class Share(NamedTuple):
     """One process's part of a batch."""
 
     micro_batches: list[Any]
+    """Each as the task's `tensors` built it."""
     weight: float
-    """Of each window's loss."""
+    """What each window's loss is multiplied by, so that the sum over all processes is the batch's mean."""
     lengths: list[int]
+    """Of this process's windows."""
 
 
 def like_length_batches(rows: Integers, size: int, random: np.random.Generator) -> list[Integers]:
+    """Batches of windows of similar length, in random order. The last column of `rows` is the length."""
     rows = random.permutation(rows)
-    for at in range(0, len(rows), size * _SORTED_BATCHES):
-        group = rows[at : at + size * _SORTED_BATCHES]
-        group[:] = group[np.argsort(-group[:, -1], kind="stable")]
-    return [rows[at : at + size] for at in random.permutation(np.arange(0, len(rows), size))]
+    group_size = size * _SORTED_BATCHES
+    for start in range(0, len(rows), group_size):
+        group = rows[start : start + group_size]  # a view, so this sorts `rows` itself
+        longest_first = np.argsort(-group[:, -1], kind="stable")
+        group[:] = group[longest_first]
+    batch_starts = random.permutation(np.arange(0, len(rows), size))
+    return [rows[start : start + size] for start in batch_starts]
 
 
 def load_ahead(
     tensors: Callable[[Integers], Any], batches: Iterable[Integers], accelerator: Accelerator, micro_batch: int
 ) -> Iterator[Share]:
-    """A thread, not a `DataLoader`: that builds ahead only in worker processes, and each would need the whole task."""
+    """This process's share of each batch. A thread builds the next one while the caller trains on this one.
 
-    def load(batch: Integers) -> Share:
-        own = batch[accelerator.process_index :: accelerator.num_processes]
-        rows, weight = (own, 1 / len(batch)) if len(own) else (batch[:1], 0.0)  # all join the exchange of gradients
-        built = [tensors(rows[at : at + micro_batch]) for at in range(0, len(rows), micro_batch)]
-        return Share(_pinned(built, accelerator.device), weight, own[:, -1].tolist())
-
+    A `DataLoader` builds ahead only in worker processes, and each of those would need the whole task.
+    """
     with ThreadPoolExecutor(1) as thread:
-        ready: Future[Share] | None = None
+        current: Future[Share] | None = None
         for batch in batches:
-            coming = thread.submit(load, batch)
-            if ready:
-                yield ready.result()
-            ready = coming
-        if ready:
-            yield ready.result()
+            upcoming = thread.submit(_build_share, tensors, batch, accelerator, micro_batch)
+            if current:
+                yield current.result()
+            current = upcoming
+        if current:
+            yield current.result()
+
+
+def _build_share(
+    tensors: Callable[[Integers], Any], batch: Integers, accelerator: Accelerator, micro_batch: int
+) -> Share:
+    rows = batch[accelerator.process_index :: accelerator.num_processes]
+    lengths = rows[:, -1].tolist()
+    weight = 1 / len(batch)
+    if len(rows) == 0:
+        # Every process must join the exchange of gradients, so this one works on a window that counts for nothing.
+        rows = batch[:1]
+        weight = 0.0
+    micro_batches = [tensors(rows[start : start + micro_batch]) for start in range(0, len(rows), micro_batch)]
+    return Share(_pinned(micro_batches, accelerator.device), weight, lengths)
 
 
 def _pinned(tensors: Any, device: torch.device) -> Any:

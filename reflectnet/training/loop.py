@@ -25,8 +25,13 @@ from reflectnet.system import progress, stopwatch
 from reflectnet.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
 from reflectnet.training.loader import Share, like_length_batches, load_ahead
 
-STEP, DEV_CHECK, HELD_OUT_CHECK, CHECKPOINT = "step", "dev check", "held-out check", "checkpoint"  # the laps of a stage
-_LOG_EVERY = 10
+# The stopwatch's laps within a stage.
+STEP = "step"
+DEV_CHECK = "dev check"
+HELD_OUT_CHECK = "held-out check"
+CHECKPOINT = "checkpoint"
+
+_LOG_EVERY = 10  # steps
 
 
 class Task(Protocol):
@@ -48,12 +53,13 @@ class Task(Protocol):
     def losses(self, network: torch.nn.Module, tensors: Any) -> Tensor:
         """One loss for each row."""
 
-    def dev_figures(self) -> dict[str, float]: ...
+    def dev_figures(self) -> dict[str, float]:
+        """Scores on dev, to report. Nothing is chosen by them."""
 
 
 @runtime_checkable
 class Judged(Protocol):
-    """A task that has this ends with its best weights, not its last."""
+    """A task that can score itself on held-out questions. It ends with its best weights, not its last."""
 
     def held_out_score(self) -> float | None:
         """Higher is better, and the same in every process. Never taken on dev: None if nothing is held out."""
@@ -61,28 +67,29 @@ class Judged(Protocol):
 
 def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path, logged_steps: int = 0) -> Progress:
     """Train `task.model` in place, from its checkpoint if there is one. Trackers count on from `logged_steps`."""
-    model, settings, runtime = task.model, task.settings, config.runtime
+    model = task.model
+    runtime = config.runtime
     model.unfreeze()
     if runtime.gradient_checkpointing:
         model.encoder.checkpoint_gradients()
-    optimizer = _optimizer(model.to(accelerator.device).eval(), settings)
+    model.to(accelerator.device).eval()  # it is in training mode only during a step
+    optimizer = _optimizer(model, task.settings)
     peak_rates = [group["lr"] for group in optimizer.param_groups]
-    state, best = load_checkpoint(checkpoint, model, optimizer)
+    state, best_weights = load_checkpoint(checkpoint, model, optimizer)
     network, optimizer = accelerator.prepare(model, optimizer)
     if accelerator.scaler and state.scaler:
         accelerator.scaler.load_state_dict(state.scaler)
 
-    epoch_steps = math.ceil(len(task) / settings.batch_size)
-    total = epoch_steps * settings.epochs
-    judged_steps = _evenly(settings.keep_best * settings.epochs, total)
-    saved_at = time.monotonic()
-    with progress.bar(f"Training {task.name}", "steps", total=total, done=state.step) as bar:
-        batches = _batches(task, config.seed, *divmod(state.step, epoch_steps))
+    steps_per_epoch = math.ceil(len(task) / task.settings.batch_size)
+    total_steps = steps_per_epoch * task.settings.epochs
+    held_out_steps = _evenly_spaced_steps(task.settings.keep_best * task.settings.epochs, total_steps)
+    last_saved = time.monotonic()
+    with progress.bar(f"Training {task.name}", "steps", total=total_steps, done=state.step) as bar:
+        batches = _remaining_batches(task, config.seed, state.step, steps_per_epoch)
         for share in load_ahead(task.tensors, batches, accelerator, runtime.micro_batch):
-            for group, peak in zip(optimizer.param_groups, peak_rates, strict=True):
-                group["lr"] = peak * rate_factor(state.step, total, settings.warmup)
-            seeds = np.random.SeedSequence([config.seed, state.step, accelerator.process_index, *task.name.encode()])
-            torch.manual_seed(int(seeds.generate_state(1)[0]))
+            for group, peak_rate in zip(optimizer.param_groups, peak_rates, strict=True):
+                group["lr"] = peak_rate * rate_factor(state.step, total_steps, task.settings.warmup)
+            _seed_dropout(task, config.seed, state.step, accelerator.process_index)
             state.step += 1
             with stopwatch.lap(STEP):
                 loss = _step(task, network, optimizer, share, accelerator, state.step)
@@ -90,56 +97,71 @@ def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path
             bar.update()
 
             figures: dict[str, float] = {}
-            checks_dev = state.step % runtime.dev_every == 0 or state.step % epoch_steps == 0
-            if checks_dev and runtime.dev_questions:
-                figures |= _check_dev(task, state.step, total)
-            if state.step in judged_steps and isinstance(task, Judged):
-                figures |= _judge(task, model, state, best)
-            if figures or checks_dev or state.step % _LOG_EVERY == 0:
+            is_dev_step = state.step % runtime.dev_every == 0 or state.step % steps_per_epoch == 0
+            if is_dev_step and runtime.dev_questions:
+                figures |= _check_dev(task, state.step, total_steps)
+            if state.step in held_out_steps and isinstance(task, Judged):
+                figures |= _check_held_out(task, model, state, best_weights)
+            if figures or is_dev_step or state.step % _LOG_EVERY == 0:
                 figures |= {"loss": loss, "learning_rate": optimizer.param_groups[0]["lr"]}
                 state.history.append({"step": state.step} | figures)
-                accelerator.log({f"{task.name}/{name}": v for name, v in figures.items()}, logged_steps + state.step)
-            is_due = state.step == total or time.monotonic() - saved_at >= runtime.checkpoint_seconds
-            if is_due and accelerator.is_main_process:
+                tracked = {f"{task.name}/{name}": value for name, value in figures.items()}
+                accelerator.log(tracked, logged_steps + state.step)
+
+            is_save_due = state.step == total_steps or time.monotonic() - last_saved >= runtime.checkpoint_seconds
+            if is_save_due and accelerator.is_main_process:
                 state.scaler = accelerator.scaler.state_dict() if accelerator.scaler else {}
                 with stopwatch.lap(CHECKPOINT) as lap:
-                    save_checkpoint(checkpoint, model, optimizer, state, best)
+                    save_checkpoint(checkpoint, model, optimizer, state, best_weights)
                     lap.written = checkpoint.stat().st_size
-                saved_at = time.monotonic()
+                last_saved = time.monotonic()
+
     accelerator.unwrap_model(network, keep_fp32_wrapper=False, keep_torch_compile=False)
     accelerator.free_memory()
-    if best and state.best_step < total:
+    if best_weights and state.best_step < total_steps:
         progress.note(f"{task.name} keeps the weights of step {state.best_step}, which did best on held-out questions")
-        model.restore(best)
+        model.restore(best_weights)
     model.eval()
     return state
 
 
 def rate_factor(step: int, total: int, warmup: float) -> float:
-    """A linear rise, then a linear fall. No step has a rate of zero."""
-    rising = math.ceil(warmup * total)
-    return (step + 1) / rising if step < rising else (total - step) / (total - rising)
+    """The share of the peak learning rate: a linear rise, then a linear fall. No step has a rate of zero."""
+    warmup_steps = math.ceil(warmup * total)
+    if step < warmup_steps:
+        return (step + 1) / warmup_steps
+    return (total - step) / (total - warmup_steps)
 
 
-def _batches(task: Task, seed: int, first_epoch: int, skipped: int) -> Iterator[Integers]:
+def _remaining_batches(task: Task, seed: int, steps_done: int, steps_per_epoch: int) -> Iterator[Integers]:
+    """An epoch that was interrupted is drawn again, and the batches that were already trained on are skipped."""
+    first_epoch, batches_done = divmod(steps_done, steps_per_epoch)
     for epoch in range(first_epoch, task.settings.epochs):
         random = np.random.default_rng([seed, epoch, *task.name.encode()])
         batches = like_length_batches(task.draw(random), task.settings.batch_size, random)
-        yield from batches[skipped if epoch == first_epoch else 0 :]
+        yield from batches[batches_done:] if epoch == first_epoch else batches
 
 
-def _evenly(count: int, total: int) -> set[int]:
-    """Steps that end with the last. None, if that leaves nothing to choose between."""
+def _seed_dropout(task: Task, seed: int, step: int, process_index: int) -> None:
+    """Each step of each process has its own seed, so that a checkpoint need not hold the generator's state."""
+    sequence = np.random.SeedSequence([seed, step, process_index, *task.name.encode()])
+    torch.manual_seed(int(sequence.generate_state(1)[0]))
+
+
+def _evenly_spaced_steps(count: int, total: int) -> set[int]:
+    """`count` steps that end with the last. Empty if that makes only one, as there is then nothing to choose from."""
     steps = {math.ceil(total * number / count) for number in range(1, count + 1)}
     return steps if len(steps) > 1 else set()
 
 
 def _step(task: Task, network: Any, optimizer: Any, share: Share, accelerator: Accelerator, step: int) -> float:
+    """One optimiser step. Returns the batch's mean loss."""
     network.train()
-    loss = _accumulate(task, network, share, accelerator)
-    norm = float(accelerator.clip_grad_norm_(task.model.parameters(), task.settings.max_grad_norm))
+    loss = _accumulate_gradients(task, network, share, accelerator)
+    gradient_norm = float(accelerator.clip_grad_norm_(task.model.parameters(), task.settings.max_grad_norm))
     # In fp16 the scaler expects some gradients to overflow, and skips those steps.
-    if not math.isfinite(loss) or not (math.isfinite(norm) or accelerator.scaler):
+    gradient_failed = not math.isfinite(gradient_norm) and not accelerator.scaler
+    if not math.isfinite(loss) or gradient_failed:
         raise UserError(
             f"{task.name}, step {step}: the loss or its gradient is not finite, so the run has stopped. "
             "Lower the learning rate in a new run, or continue with runtime.precision=fp32"
@@ -160,39 +182,43 @@ def _check_dev(task: Task, step: int, total: int) -> dict[str, float]:
     return figures
 
 
-def _judge(task: Judged, model: StageModel, state: Progress, best: Weights) -> dict[str, float]:
-    """Put the weights in `best` if they are. Of equal scores, the later wins."""
+def _check_held_out(task: Judged, model: StageModel, state: Progress, best_weights: Weights) -> dict[str, float]:
+    """If the weights have the best held-out score so far, copy them to `best_weights`. A tie goes to the later."""
     with stopwatch.lap(HELD_OUT_CHECK):
         score = task.held_out_score()
     if score is None:
         return {}
-    if not best or score >= state.best_score:
-        state.best_step, state.best_score = state.step, float(score)
-        best |= {name: weight.detach().to("cpu", copy=True) for name, weight in model.tuned().items()}
+    if not best_weights or score >= state.best_score:
+        state.best_step = state.step
+        state.best_score = float(score)
+        for name, weight in model.tuned().items():
+            best_weights[name] = weight.detach().to("cpu", copy=True)
     return {"held_out_score": float(score)}
 
 
-def _accumulate(task: Task, network: Any, share: Share, accelerator: Accelerator) -> float:
+def _accumulate_gradients(task: Task, network: Any, share: Share, accelerator: Accelerator) -> float:
     """Leave the gradient of the batch's mean loss on the weights, and return that loss."""
-    total = torch.zeros((), device=accelerator.device)
+    share_loss = torch.zeros((), device=accelerator.device)
     for number, tensors in enumerate(share.micro_batches, start=1):
-        with nullcontext() if number == len(share.micro_batches) else accelerator.no_sync(network):
+        is_last = number == len(share.micro_batches)  # processes exchange gradients only once, after the last
+        with nullcontext() if is_last else accelerator.no_sync(network):
             losses = task.losses(network, send_to_device(tensors, accelerator.device, non_blocking=True))
             loss = losses.sum() * share.weight
-            accelerator.backward(loss * accelerator.num_processes)  # DDP averages over processes
-        total += loss.detach()
-    return float(accelerator.reduce(total, "sum"))
+            accelerator.backward(loss * accelerator.num_processes)  # DDP averages over processes; we want the sum
+        share_loss += loss.detach()
+    return float(accelerator.reduce(share_loss, "sum"))
 
 
 def _optimizer(model: StageModel, settings: StageConfig) -> torch.optim.AdamW:
+    """AdamW, with one parameter group for each pair of a learning rate and a weight decay."""
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in model.tuned().items():
-        if weight.requires_grad:
-            rate = (
-                settings.learning_rate if name.startswith(("encoder.", "span_head.")) else settings.head_learning_rate
-            )
-            decay = settings.weight_decay if weight.ndim > 1 else 0.0  # not biases or norms
-            groups.setdefault((rate, decay), []).append(weight)
+        if not weight.requires_grad:
+            continue
+        is_pretrained = name.startswith(("encoder.", "span_head."))
+        rate = settings.learning_rate if is_pretrained else settings.head_learning_rate
+        decay = settings.weight_decay if weight.ndim > 1 else 0.0  # biases and norms do not decay
+        groups.setdefault((rate, decay), []).append(weight)
     return torch.optim.AdamW(
         [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()],
         eps=1e-6,

@@ -1,9 +1,9 @@
-"""The processes of a launch."""
+"""The processes of a launch: starting and stopping them, and letting the first act for all."""
 
 import gc
 import os
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from datetime import timedelta
 from importlib.util import find_spec
@@ -32,35 +32,32 @@ _SHARDING = {"DeepSpeed": "DEEPSPEED", "FSDP": "FSDP", "Megatron-LM": "MEGATRON_
 
 
 def start(runtime: RuntimeConfig, folder: Path) -> Accelerator:
-    for tracker in runtime.trackers:
-        if not find_spec(tracker):
-            raise UserError(f"runtime.trackers names {tracker}, which is not installed. Run: pip install {tracker}")
-    for name, flag in _SHARDING.items():
-        if parse_flag_from_env(f"ACCELERATE_USE_{flag}"):
-            raise UserError(
-                f"The launcher's settings ask for {name}, but every process must hold the whole model. "
-                "Use ./train.sh, or choose plain multi-GPU in `accelerate config`"
-            )
-    if not (wants_cpu := parse_flag_from_env("ACCELERATE_USE_CPU")):
+    """Check the launch's settings, choose the device and the precision, and join the other processes."""
+    _require_installed(runtime.trackers)
+    _refuse_sharding()
+    if parse_flag_from_env("ACCELERATE_USE_CPU"):
+        device = CPU
+    else:
         gpus.require_usable()
-    device = CPU if wants_cpu else best_device()
+        device = best_device()
     precision = resolve_precision(runtime.precision, device)
     if device.type == "cpu":
         reuse_freed_memory()
+    compiler = None
+    if runtime.compile:  # one layer is compiled for all, and for any length of window
+        compiler = TorchDynamoPlugin("inductor", dynamic=True, use_regional_compilation=True)
     accelerator = Accelerator(
         cpu=device.type == "cpu",  # or else CPU processes would each think themselves alone
         mixed_precision="no" if precision == "fp32" else precision,
         # The loop accumulates by itself. Unlike the plain argument, the plugin is not overridden by the launcher.
         gradient_accumulation_plugin=GradientAccumulationPlugin(num_steps=1),
-        # One layer is compiled for all, and for any length of window.
-        dynamo_plugin=TorchDynamoPlugin("inductor", dynamic=True, use_regional_compilation=True)
-        if runtime.compile
-        else None,
+        dynamo_plugin=compiler,
         log_with=list(runtime.trackers) or None,
         project_dir=str(folder),
         kwargs_handlers=[InitProcessGroupKwargs(backend=None, timeout=COLLECTIVE_TIMEOUT)],
     )
-    if accelerator.num_processes > int(os.environ.get("LOCAL_WORLD_SIZE", accelerator.num_processes)):
+    processes_on_this_node = int(os.environ.get("LOCAL_WORLD_SIZE", accelerator.num_processes))
+    if accelerator.num_processes > processes_on_this_node:
         _require_shared_locks(accelerator, folder if folder.is_dir() else folder.parent)
     return accelerator
 
@@ -80,8 +77,11 @@ def on_main(accelerator: Accelerator, action: Callable[[], object]) -> None:
             action()
         except (UserError, OSError) as error:
             refusal = error
-    if broadcast_object_list([refusal is not None])[0]:
-        raise refusal or SystemExit(0)  # a failure here would have the launcher kill the first before it has spoken
+    [was_refused] = broadcast_object_list([refusal is not None])
+    if refusal:
+        raise refusal
+    if was_refused:
+        raise SystemExit(0)  # on a failure, the launcher would kill the first process before it has given its message
 
 
 def stop(accelerator: Accelerator) -> None:
@@ -92,17 +92,37 @@ def stop(accelerator: Accelerator) -> None:
 
 
 def cores_per_process() -> int:
+    """This node's cores, shared equally among its processes."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", "1")))
 
 
+def _require_installed(trackers: Iterable[str]) -> None:
+    for tracker in trackers:
+        if not find_spec(tracker):
+            raise UserError(f"runtime.trackers names {tracker}, which is not installed. Run: pip install {tracker}")
+
+
+def _refuse_sharding() -> None:
+    for name, flag in _SHARDING.items():
+        if parse_flag_from_env(f"ACCELERATE_USE_{flag}"):
+            raise UserError(
+                f"The launcher's settings ask for {name}, but every process must hold the whole model. "
+                "Use ./train.sh, or choose plain multi-GPU in `accelerate config`"
+            )
+
+
 def _require_shared_locks(accelerator: Accelerator, folder: Path) -> None:
-    """On some network file systems every node gets a lock that it asks for, and would delete another's drafts."""
+    """Have the first process take a lock, and check that no other can take it too.
+
+    On some network file systems every node gets a lock that it asks for, and would delete another's drafts.
+    """
     [path] = broadcast_object_list([folder / f".{uuid.uuid4().hex}.lock"])
     with ExitStack() as stack:
         stack.callback(path.unlink, missing_ok=True)
         on_main(accelerator, lambda: stack.enter_context(FileLock(path)))
-        failed = any(gather_object([not accelerator.is_main_process and _is_free(path)]))
+        took_it_too = not accelerator.is_main_process and _can_lock(path)
+        failed = any(gather_object([took_it_too]))
 
     def report() -> None:
         if failed:
@@ -114,7 +134,7 @@ def _require_shared_locks(accelerator: Accelerator, folder: Path) -> None:
     on_main(accelerator, report)
 
 
-def _is_free(path: Path) -> bool:
+def _can_lock(path: Path) -> bool:
     try:
         with FileLock(path, blocking=False):
             return True
