@@ -15,12 +15,12 @@ from reflectnet.system.stopwatch import Lap
 from reflectnet.training.loop import CHECKPOINT, DEV_CHECK, HELD_OUT_CHECK, STEP
 
 TOKENISING = "Tokenising"
-_WARM_UP = 3  # a step this many times slower than the median was loading kernels or compiling
-_FEW_FILES = 4
+_WARM_UP_FACTOR = 3  # a step this many times slower than the median was loading kernels or compiling
+_FEW_FILES = 4  # up to this many similar files are each counted
 
 
 class Sizes(NamedTuple):
-    """Questions."""
+    """How many questions each split has."""
 
     train: int
     dev: int
@@ -31,33 +31,40 @@ class Stage(NamedTuple):
     seconds: float
     """Of steady work in the rehearsal: without warming up, checks and checkpoints."""
     windows: int
-    """That this process worked on in that time, as are the sub-words."""
+    """How many this process worked on in that time."""
     subwords: int
+    """In those windows."""
     whole_seconds: float
-    """Estimated for the whole run, with all of those."""
+    """Estimated for the whole run, with warming up, checks and checkpoints."""
 
 
 def stages(rehearsal: Lap, tried: Sizes, whole: Sizes, runtime: RuntimeConfig, tokenisers: int) -> list[Stage]:
-    """A rehearsal tokenises on one core, and the whole run on as many as `tokenisers`."""
-    seconds = sum(lap.seconds for lap in rehearsal.named(TOKENISING))
-    found = [Stage(TOKENISING, seconds, 0, 0, seconds * sum(whole) / sum(tried) / tokenisers)]
+    """Scale each lap from the `tried` questions to the `whole` run.
+
+    A rehearsal tokenises on one core, and the whole run on as many as `tokenisers`.
+    """
+    tokenising_seconds = _total_seconds(rehearsal.named(TOKENISING))
+    whole_tokenising_seconds = tokenising_seconds * sum(whole) / sum(tried) / tokenisers
+    estimates = [Stage(TOKENISING, tokenising_seconds, windows=0, subwords=0, whole_seconds=whole_tokenising_seconds)]
     for lap in rehearsal.parts:
         if lap.named(STEP):
-            found.append(_training(lap, tried, whole, runtime))
+            estimates.append(_training_stage(lap, tried, whole, runtime))
         elif lap.name != TOKENISING:
-            growth = whole.dev / tried.dev if "dev" in lap.name.split() else whole.train / tried.train
-            found.append(Stage(lap.name, lap.seconds, lap.windows, lap.subwords, lap.seconds * growth))
-    rest = rehearsal.seconds - sum(lap.seconds for lap in rehearsal.parts)
-    return [*found, Stage("Loading, saving and reporting", rest, 0, 0, rest)]
+            reads_dev = "dev" in lap.name.split()
+            growth = whole.dev / tried.dev if reads_dev else whole.train / tried.train
+            estimates.append(Stage(lap.name, lap.seconds, lap.windows, lap.subwords, lap.seconds * growth))
+    fixed_seconds = rehearsal.seconds - _total_seconds(rehearsal.parts)
+    fixed = Stage("Loading, saving and reporting", fixed_seconds, windows=0, subwords=0, whole_seconds=fixed_seconds)
+    return [*estimates, fixed]
 
 
 def count_questions(files: Sequence[Path]) -> int:
-    """Of many like files in one folder, the first is counted and the others go by their size."""
+    """Of many files of one type in one folder, the first is counted, and the others are estimated from their size."""
     total = 0.0
     for _, group in groupby(files, lambda file: (file.parent, file.suffix)):
-        like = list(group)
-        counted = like if len(like) <= _FEW_FILES else like[:1]
-        total += sum(map(_count, counted)) * size_of(like) / size_of(counted)
+        similar = list(group)
+        counted = similar if len(similar) <= _FEW_FILES else similar[:1]
+        total += sum(_count_in_file(file) for file in counted) * size_of(similar) / size_of(counted)
     return round(total)
 
 
@@ -65,7 +72,8 @@ def size_of(files: Sequence[Path]) -> int:
     return sum(file.stat().st_size for file in files)
 
 
-def _count(file: Path) -> int:
+def _count_in_file(file: Path) -> int:
+    """A small file is parsed. A large one has a question in each row or line, unless it is one JSON document."""
     if file.stat().st_size <= MAX_RECORD_BYTES // 4:
         return sum(1 for _ in read_examples([file]))
     if file.suffix == ".parquet":
@@ -74,24 +82,44 @@ def _count(file: Path) -> int:
     return lines if lines > 1 else sum(1 for _ in read_examples([file]))
 
 
-def _training(lap: Lap, tried: Sizes, whole: Sizes, runtime: RuntimeConfig) -> Stage:
-    growth, steps = whole.train / tried.train, lap.named(STEP)
-    usual = statistics.median_low(step.seconds for step in steps)
-    steady = [step for step in steps if step.seconds <= _WARM_UP * usual]
-    # What lies between the parts, such as waiting for a batch, counts as part of the steps.
-    between = lap.seconds - sum(part.seconds for part in lap.parts)
-    seconds = sum(step.seconds for step in steady) + between * len(steady) / len(steps)
-    warm_up = sum(step.seconds for step in steps) + between - seconds * len(steps) / len(steady)
-    windows, subwords = sum(step.windows for step in steady), sum(step.subwords for step in steady)
-    stepping = seconds * growth * sum(step.windows for step in steps) / max(windows, 1)
+def _total_seconds(laps: Sequence[Lap]) -> float:
+    return sum(lap.seconds for lap in laps)
 
-    checking = growth * sum(check.seconds for check in lap.named(HELD_OUT_CHECK))
-    if checks := lap.named(DEV_CHECK):
-        more_checks = int(len(steps) * growth) // runtime.dev_every - len(steps) // runtime.dev_every
-        longer = min(whole.dev, runtime.dev_questions) / min(tried.dev, runtime.dev_questions)
-        checking += (len(checks) + more_checks) * longer * statistics.mean(check.seconds for check in checks)
-    saving = 0.0
+
+def _training_stage(lap: Lap, tried: Sizes, whole: Sizes, runtime: RuntimeConfig) -> Stage:
+    """Warming up is paid once. Steps and checks grow with the data, and checkpoints with the time that those take."""
+    growth = whole.train / tried.train
+    steps = lap.named(STEP)
+    median_seconds = statistics.median_low(step.seconds for step in steps)
+    steady_steps = [step for step in steps if step.seconds <= _WARM_UP_FACTOR * median_seconds]
+    steady_windows = sum(step.windows for step in steady_steps)
+    steady_subwords = sum(step.subwords for step in steady_steps)
+
+    # The time between the lap's parts, such as waiting for a batch, is shared equally among the steps.
+    waiting_seconds = lap.seconds - _total_seconds(lap.parts)
+    steady_seconds = _total_seconds(steady_steps) + waiting_seconds * len(steady_steps) / len(steps)
+    # Warming up is what the steps took beyond what they would have at the steady pace.
+    warm_up_seconds = _total_seconds(steps) + waiting_seconds - steady_seconds * len(steps) / len(steady_steps)
+    step_seconds = steady_seconds * growth * sum(step.windows for step in steps) / max(steady_windows, 1)
+
+    check_seconds = growth * _total_seconds(lap.named(HELD_OUT_CHECK)) + _dev_check_seconds(lap, tried, whole, runtime)
+    save_seconds = 0.0
     if saves := lap.named(CHECKPOINT):
-        count = 1 + (stepping + checking) // max(runtime.checkpoint_seconds, usual)
-        saving = count * statistics.mean(save.seconds for save in saves)
-    return Stage(lap.name, seconds, windows, subwords, warm_up + stepping + checking + saving)
+        interval = max(runtime.checkpoint_seconds, median_seconds)  # there is at most one for each step
+        save_count = 1 + (step_seconds + check_seconds) // interval
+        save_seconds = save_count * statistics.mean(save.seconds for save in saves)
+
+    whole_seconds = warm_up_seconds + step_seconds + check_seconds + save_seconds
+    return Stage(lap.name, steady_seconds, steady_windows, steady_subwords, whole_seconds)
+
+
+def _dev_check_seconds(lap: Lap, tried: Sizes, whole: Sizes, runtime: RuntimeConfig) -> float:
+    """The whole run has more steps, and so more checks, and each of them may read more questions."""
+    checks = lap.named(DEV_CHECK)
+    if not checks:
+        return 0.0
+    tried_steps = len(lap.named(STEP))
+    whole_steps = int(tried_steps * (whole.train / tried.train))
+    added_checks = whole_steps // runtime.dev_every - tried_steps // runtime.dev_every
+    check_growth = min(whole.dev, runtime.dev_questions) / min(tried.dev, runtime.dev_questions)
+    return (len(checks) + added_checks) * check_growth * statistics.mean(check.seconds for check in checks)

@@ -1,6 +1,5 @@
 """A rehearsal: the real recipe through every stage, on the real devices, but on the first few hundred questions."""
 
-import os
 import resource
 import shutil
 import sys
@@ -27,15 +26,18 @@ from reflectnet.training.estimate import Sizes, Stage
 from reflectnet.training.loop import CHECKPOINT
 from reflectnet.training.run import Run
 from reflectnet.training.run_folder import RunFolder
+from reflectnet.windows.slicing import ceil_divide
 
-_CHUNKS_EACH = 4  # of mining, so that no process stands idle for long
-_BYTES_A_TOKENISER = 64 * 2**20  # files are not shared out more finely
+_CHUNKS_PER_PROCESS = 4  # of mining, so that no process stands idle for long
+_BYTES_PER_TOKENISER = 64 * 2**20  # files are not shared out more finely
 
 
 class Rehearsal(NamedTuple):
     devices: str
     tried: Sizes
+    """The questions of the rehearsal."""
     whole: Sizes
+    """Those of the whole run."""
     stages: list[Stage]
     """With the windows of all processes."""
     gpu_bytes: int
@@ -45,46 +47,57 @@ class Rehearsal(NamedTuple):
     """Estimated for the whole run, as is `run_bytes`."""
     run_bytes: int
     free_bytes: int
-    """Where the run is to go."""
+    """On the disk where the run is to go."""
 
 
 def rehearse(config: Config, questions: int, started: float | None = None) -> Rehearsal | None:
     """The first process returns the figures. `started` is when the command began, by `time.perf_counter`."""
-    started, real = started or time.perf_counter(), RunFolder(config)
-    scratch = real.path.absolute().with_name(f".{real.path.absolute().name}.rehearsal")
+    started = started or time.perf_counter()
+    real_folder = RunFolder(config)
+    real_path = real_folder.path.absolute()
+    scratch = real_path.with_name(f".{real_path.name}.rehearsal")
     with ExitStack() as stack:
         accelerator = processes.start(config.runtime, scratch)
-        processes.on_main(accelerator, real.check)
-        processes.on_main(accelerator, lambda: stack.enter_context(_emptied(scratch)))
-        small = _small(config, questions, scratch, accelerator.num_processes)
-        folder = RunFolder(small)
+        processes.on_main(accelerator, real_folder.check)
+        processes.on_main(accelerator, lambda: stack.enter_context(_scratch_folder(scratch)))
+        small_config = _small_config(config, questions, scratch, accelerator.num_processes)
+        folder = RunFolder(small_config)
         if accelerator.device.type == "cuda":
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
         with stopwatch.lap("rehearsal", record=True) as laps:
-            run = Run(small, folder, accelerator)
-            run.inputs.model.mrc.register_forward_pre_hook(_count_read)
+            run = Run(small_config, folder, accelerator)
+            run.inputs.model.mrc.register_forward_pre_hook(_count_windows_read)
             run.finish()
         laps.seconds = time.perf_counter() - started
 
         tried = Sizes(len(run.inputs.train), len(run.inputs.dev))
-        whole, tokenisers = _whole(config, accelerator)
-        stages = _of_all_processes(estimate.stages(laps, tried, whole, config.runtime, tokenisers))
-        gpu, host = map(max, zip(*gather_object([_peak_memory(accelerator.device)]), strict=True))
-        devices = _describe(config, accelerator)
+        whole, tokenisers = _measure_whole_run(config, accelerator)
+        stages = _sum_over_processes(estimate.stages(laps, tried, whole, config.runtime, tokenisers))
+        gpu_bytes = max(gather_object([_peak_gpu_bytes(accelerator.device)]))
+        host_bytes = max(gather_object([_peak_host_bytes()]))
+        devices = _describe_devices(config, accelerator)
         processes.stop(accelerator)
         if not accelerator.is_main_process:
             return None
-        cache = round(_bytes_in(folder.cache) * sum(whole) / sum(tried))
-        # A checkpoint stands beside the one that it is to replace.
-        checkpoints = 2 * max((save.written for lap in laps.parts for save in lap.named(CHECKPOINT)), default=0)
-        free = shutil.disk_usage(scratch).free + _bytes_in(scratch)
-        return Rehearsal(devices, tried, whole, stages, gpu, host, cache, _bytes_in(folder.path) + checkpoints, free)
+
+        checkpoint_bytes = max((save.written for lap in laps.parts for save in lap.named(CHECKPOINT)), default=0)
+        return Rehearsal(
+            devices=devices,
+            tried=tried,
+            whole=whole,
+            stages=stages,
+            gpu_bytes=gpu_bytes,
+            host_bytes=host_bytes,
+            cache_bytes=round(_bytes_in(folder.cache) * sum(whole) / sum(tried)),
+            run_bytes=_bytes_in(folder.path) + 2 * checkpoint_bytes,  # a new checkpoint is written beside the old one
+            free_bytes=shutil.disk_usage(scratch).free + _bytes_in(scratch),
+        )
 
 
 @contextmanager
-def _emptied(scratch: Path) -> Iterator[None]:
-    """Empty before, in case an earlier rehearsal was killed, and gone after."""
+def _scratch_folder(scratch: Path) -> Iterator[None]:
+    """Lock the folder and empty it, in case an earlier rehearsal was killed. Delete it afterwards."""
     try:
         lock = FileLock(scratch / ".lock", blocking=False).acquire()
     except Timeout as error:
@@ -98,53 +111,65 @@ def _emptied(scratch: Path) -> Iterator[None]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _small(config: Config, questions: int, scratch: Path, process_count: int) -> Config:
+def _small_config(config: Config, questions: int, scratch: Path, process_count: int) -> Config:
+    """The recipe on its first few questions, with its run folder and its cache in `scratch`."""
     questions = min(questions, config.data.limit or questions)
-    chunk = min(config.runtime.mining_chunk, -(-questions // (_CHUNKS_EACH * process_count)))
-    return replace(
-        config,
-        output=str(scratch / "run"),
-        data=replace(config.data, limit=questions, cache=str(scratch / "cache")),
-        runtime=replace(config.runtime, mining_chunk=chunk) if process_count > 1 else config.runtime,
-    )
+    data = replace(config.data, limit=questions, cache=str(scratch / "cache"))
+    runtime = config.runtime
+    if process_count > 1:
+        chunk_size = ceil_divide(questions, _CHUNKS_PER_PROCESS * process_count)
+        runtime = replace(runtime, mining_chunk=min(runtime.mining_chunk, chunk_size))
+    return replace(config, output=str(scratch / "run"), data=data, runtime=runtime)
 
 
-def _count_read(_: torch.nn.Module, inputs: tuple[Any, ...]) -> None:
-    if not torch.is_grad_enabled():  # the loop counts what it trains on
-        stopwatch.count(len(inputs[0].ids), int(inputs[0].attention.sum()))
+def _count_windows_read(_: torch.nn.Module, inputs: tuple[Any, ...]) -> None:
+    """A forward hook for the MRC model. It leaves out training steps, which the loop counts itself."""
+    if not torch.is_grad_enabled():
+        batch = inputs[0]
+        stopwatch.count(windows=len(batch.ids), subwords=int(batch.attention.sum()))
 
 
-def _whole(config: Config, accelerator: Accelerator) -> tuple[Sizes, int]:
+def _measure_whole_run(config: Config, accelerator: Accelerator) -> tuple[Sizes, int]:
     """The questions of the whole run, and the cores that will tokenise them."""
     progress.note("Counting the questions of the whole run")
     data = config.data
-    files = [find_files(data.train) + (find_files(data.extra) if data.extra else []), find_files(data.dev)]
-    counts = [estimate.count_questions(split) if accelerator.is_main_process else 1 for split in files]
-    if data.limit:
-        return Sizes(*(min(count, data.limit) for count in counts)), 1
+    train_files = find_files(data.train) + (find_files(data.extra) if data.extra else [])
+    dev_files = find_files(data.dev)
+    sizes = Sizes(train=1, dev=1)  # only the first process reports, so the others need not count
+    if accelerator.is_main_process:
+        sizes = Sizes(estimate.count_questions(train_files), estimate.count_questions(dev_files))
+    if data.limit:  # each split is then one shard, which one core makes
+        return Sizes(min(sizes.train, data.limit), min(sizes.dev, data.limit)), 1
     cores = (data.workers or processes.cores_per_process()) * accelerator.num_processes
-    return Sizes(*counts), min(cores, estimate.size_of(files[0]) // _BYTES_A_TOKENISER + 1)
+    return sizes, min(cores, estimate.size_of(train_files) // _BYTES_PER_TOKENISER + 1)
 
 
-def _of_all_processes(stages: list[Stage]) -> list[Stage]:
-    windows, subwords = Counter[int](), Counter[int]()
-    for number, stage in gather_object(list(enumerate(stages))):
-        if stage.seconds:  # each process left out its own slow steps
-            windows[number] += round(stage.windows * stages[number].seconds / stage.seconds)
-            subwords[number] += round(stage.subwords * stages[number].seconds / stage.seconds)
-    return [stage._replace(windows=windows[n], subwords=subwords[n]) for n, stage in enumerate(stages)]
+def _sum_over_processes(stages: list[Stage]) -> list[Stage]:
+    """This process's stages, with the windows and sub-words that all processes get through in the same time."""
+    windows: Counter[int] = Counter()
+    subwords: Counter[int] = Counter()
+    for number, other in gather_object(list(enumerate(stages))):
+        # Each process left out its own slow steps, so its counts are scaled from its seconds to this one's.
+        if other.seconds:
+            windows[number] += round(other.windows * stages[number].seconds / other.seconds)
+            subwords[number] += round(other.subwords * stages[number].seconds / other.seconds)
+    return [stage._replace(windows=windows[number], subwords=subwords[number]) for number, stage in enumerate(stages)]
 
 
-def _peak_memory(device: torch.device) -> tuple[int, int]:
-    host = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return torch.cuda.max_memory_reserved(device) if device.type == "cuda" else 0, host
+def _peak_gpu_bytes(device: torch.device) -> int:
+    return torch.cuda.max_memory_reserved(device) if device.type == "cuda" else 0
 
 
-def _describe(config: Config, accelerator: Accelerator) -> str:
+def _peak_host_bytes() -> int:
+    unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux kibibytes
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+
+
+def _describe_devices(config: Config, accelerator: Accelerator) -> str:
     device = accelerator.device
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else f"cpu ({torch.get_num_threads()} threads)"
     return f"{accelerator.num_processes} x {name}, {resolve_precision(config.runtime.precision, device)}"
 
 
 def _bytes_in(folder: Path) -> int:
-    return estimate.size_of(list(filter(os.path.isfile, folder.rglob("*"))))
+    return estimate.size_of([path for path in folder.rglob("*") if path.is_file()])
