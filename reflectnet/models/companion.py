@@ -7,11 +7,11 @@ from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # exporte
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from torch import nn
-from transformers import AutoTokenizer
+from transformers import AutoConfig
 
 from reflectnet.errors import UserError
 from reflectnet.models.int8 import Int8Linear
-from reflectnet.models.pretrained import Source, check_weights, locate, pinned, quietly
+from reflectnet.models.pretrained import Source, check_weights, load_tokenizer, locate, pinned, quietly
 from reflectnet.system.hub import explain
 
 
@@ -20,7 +20,8 @@ def load_companion(source: Source, builder: Any) -> tuple[Source, Tokenizer, Any
     name, revision = locate(source)
     try:
         with quietly():
-            tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+            config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
+            tokenizer = load_tokenizer(source, config)
             network, report = builder.from_pretrained(
                 name,
                 revision=revision,

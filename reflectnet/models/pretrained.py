@@ -83,12 +83,10 @@ def load_pretrained(source: Source, dropout: float | None = None, weights: bool 
             config.use_cache = False  # an encoder has no use for one, and checkpointing would warn of it
             if dropout is not None:
                 _set_dropout(config, dropout)
+            tokenizer = load_tokenizer(source, config)
+            _check_bert_like(source, tokenizer)
             if not Path(name).is_dir():
-                _fetch_one(source, _TOKENIZER_SETTINGS)
-                _fetch_one(source, *_VOCABULARIES)
                 _fetch_one(source, "model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
-            tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
-            _check_tokenizer(source, tokenizer, config)
             builder = _builder_for(config)
             if weights:
                 network, report = builder.from_pretrained(
@@ -107,6 +105,17 @@ def load_pretrained(source: Source, dropout: float | None = None, weights: bool 
         raise UserError(f"Cannot load the encoder '{source.name}': {explain(error)}") from error
     _remove_pooler(network.base_model)
     return Pretrained(pinned(source), tokenizer, network)
+
+
+def load_tokenizer(source: Source, config: Any) -> Any:
+    """The checkpoint's tokenizer, which must fit the network that `config` describes."""
+    name, revision = locate(source)
+    if not Path(name).is_dir():
+        _fetch_one(source, _TOKENIZER_SETTINGS)
+        _fetch_one(source, *_VOCABULARIES)
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
+    _check_vocabulary(source, tokenizer, config.get_text_config())
+    return tokenizer
 
 
 def locate(source: Source) -> tuple[str, str | None]:
@@ -200,14 +209,18 @@ def _check_family(source: Source, config: Any) -> None:
         )
 
 
-def _check_tokenizer(source: Source, tokenizer: Any, config: Any) -> None:
+def _check_bert_like(source: Source, tokenizer: Any) -> None:
+    if tokenizer.cls_token_id is None or tokenizer.pad_token_id is None or not tokenizer.is_fast:
+        raise UserError(f"'{source.name}' is not a BERT-like encoder: it needs a fast tokenizer with [CLS] and padding")
+
+
+def _check_vocabulary(source: Source, tokenizer: Any, config: Any) -> None:
     """Where a checkpoint has no tokenizer files, transformers makes one to which every word is unknown."""
-    if len(tokenizer.get_vocab().keys() - {*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()}) < 2:
+    ordinary_tokens = tokenizer.get_vocab().keys() - {*tokenizer.all_special_tokens, *tokenizer.get_added_vocab()}
+    if len(ordinary_tokens) < 2:  # a blank SentencePiece vocabulary has one, the space
         raise UserError(
             f"'{source.name}' has no tokenizer files. Add those that it was trained with: tokenizer.save_pretrained"
         )
-    if tokenizer.cls_token_id is None or tokenizer.pad_token_id is None or not tokenizer.is_fast:
-        raise UserError(f"'{source.name}' is not a BERT-like encoder: it needs a fast tokenizer with [CLS] and padding")
     if tokenizer.vocab_size > config.vocab_size:
         raise UserError(
             f"'{source.name}' has a tokenizer of {tokenizer.vocab_size:,} sub-words, but weights for "

@@ -12,9 +12,15 @@ import pytest
 from huggingface_hub import constants
 from huggingface_hub.utils import httpx
 from safetensors.torch import load_file, save_file
-from transformers import AutoModelForMaskedLM, AutoModelForQuestionAnswering
+from transformers import (
+    AutoModelForMaskedLM,
+    AutoModelForQuestionAnswering,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+)
 
 from reflectnet.errors import UserError
+from reflectnet.models.companion import load_companion
 from reflectnet.models.pretrained import Source, cached_folder, load_pretrained
 from tests.builders import ARCHITECTURES, save_encoder
 
@@ -31,6 +37,15 @@ def test_a_checkpoint_without_tokenizer_files_is_refused(tmp_path, architecture)
         path.unlink()
     with pytest.raises(UserError, match="tokenizer"):
         load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("companion", "builder"), [("ranker", AutoModelForSequenceClassification), ("checker", AutoModelForSeq2SeqLM)]
+)
+def test_a_companion_without_tokenizer_files_is_refused(tmp_path, request, companion, builder):
+    folder = shutil.copytree(request.getfixturevalue(companion), tmp_path / "a", ignore=shutil.ignore_patterns("tok*"))
+    with pytest.raises(UserError, match="has no tokenizer files"):
+        load_companion(Source(str(folder)), builder)
 
 
 def test_the_tokenizer_of_a_larger_model_is_refused(tmp_path, encoders):
@@ -136,3 +151,13 @@ def test_a_cache_without_the_tokenizers_settings_is_filled_or_refused(hub):
     hub.refused.clear()
     load("me/tiny")
     assert settings.exists()
+
+
+def test_a_companion_whose_tokenizer_fails_to_download_names_the_cause_and_can_be_tried_again(hub, ranker):
+    hub.folder = ranker
+    hub.refused |= {"tokenizer.json", "tokenizer_config.json"}
+    with pytest.raises(UserError, match=r"Cannot load 'me/tiny': .*403"):
+        load_companion(Source("me/tiny"), AutoModelForSequenceClassification)
+    hub.refused.clear()
+    _, tokenizer, _ = load_companion(Source("me/tiny"), AutoModelForSequenceClassification)
+    assert tokenizer.encode("the bridge").tokens == ["[CLS]", "the", "bridge", "[SEP]"]
