@@ -1,6 +1,6 @@
 """Pretrained encoders from the Hub or a folder, with their tokenizer and any span head."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -143,20 +143,26 @@ def cached_folder(source: Source) -> str | None:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Hold back the loading bars, the Hub's notices and the report of unused weights, which are expected here."""
+    """Hold back the loading bars, the Hub's notices and the report of unused weights, which are expected here.
+
+    The Hub's download bars still show, as a first download can take minutes.
+    """
     transformers_logging = transformers.utils.logging
     levels = {library: library.get_verbosity() for library in (transformers_logging, huggingface_hub.logging)}
-    showed_bars = transformers_logging.is_progress_bar_enabled()
     for library in levels:
         library.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
+    # The hook reaches only transformers' own bars. `disable_progress_bar` would turn off the Hub's too.
+    previous_hook = transformers_logging.set_tqdm_hook(_hidden_bar)
     try:
         yield
     finally:
+        transformers_logging.set_tqdm_hook(previous_hook)
         for library, level in levels.items():
             library.set_verbosity(level)
-        if showed_bars:
-            transformers_logging.enable_progress_bar()
+
+
+def _hidden_bar(make_bar: Callable[..., Any], arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    return make_bar(*arguments, **(options | {"disable": True}))
 
 
 def _cached_file(source: Source, *names: str) -> Path | None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -161,3 +162,20 @@ def test_a_companion_whose_tokenizer_fails_to_download_names_the_cause_and_can_b
     hub.refused.clear()
     _, tokenizer, _ = load_companion(Source("me/tiny"), AutoModelForSequenceClassification)
     assert tokenizer.encode("the bridge").tokens == ["[CLS]", "the", "bridge", "[SEP]"]
+
+
+@pytest.mark.parametrize("is_companion", [False, True])
+def test_a_first_download_shows_its_progress_and_loading_shows_none(hub, ranker, capsys, monkeypatch, is_companion):
+    def output_of_loading():
+        capsys.readouterr()
+        if is_companion:
+            load_companion(Source("me/tiny"), AutoModelForSequenceClassification)
+        else:
+            load("me/tiny")
+        return capsys.readouterr()
+
+    hub.folder = ranker
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    first = output_of_loading()
+    assert "model.safetensors: 100%" in first.err and "Loading weights" not in first.err and not first.out
+    assert output_of_loading() == ("", "")
