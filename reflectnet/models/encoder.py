@@ -50,7 +50,10 @@ class Encoder(nn.Module):
                 f"runtime.gradient_checkpointing does not work with {self.transformer.config.model_type} encoders. "
                 "To save memory, lower runtime.micro_batch"
             )
-        self.transformer.activation_checkpointing_enable({"use_reentrant": False})
+        # transformers 5.17 has only the second name. Later releases warn of it, and 6 will have only the first.
+        enable = getattr(self.transformer, "activation_checkpointing_enable", None)
+        enable = enable or self.transformer.gradient_checkpointing_enable
+        enable({"use_reentrant": False})
 
     def tuned(self) -> dict[str, Tensor]:
         """The weights that this stage trains and saves, under names that do not depend on the stage."""

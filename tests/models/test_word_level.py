@@ -94,7 +94,7 @@ def test_every_weight_but_the_word_vectors_gets_a_gradient_in_half_precision_too
     model = small_model(architecture, vectors)
     batch, zero = batch_of(model, ("who", "anna sells hats")), torch.zeros(1, dtype=torch.long)
     model.mrc.train().unfreeze()
-    model.mrc.encoder.transformer.activation_checkpointing_enable({"use_reentrant": False})
+    model.mrc.encoder.checkpoint_gradients()
     with torch.autocast("cpu", torch.bfloat16):
         output = model.mrc(batch)
     mrc_loss(output, MrcLabels(zero, zero, zero, torch.full_like(batch.ids, IGNORED), zero)).sum().backward()
