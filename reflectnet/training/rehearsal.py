@@ -1,6 +1,5 @@
 """A rehearsal: the real recipe through every stage, on the real devices, but on the first few hundred questions."""
 
-import resource
 import shutil
 import sys
 import time
@@ -10,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
 import torch
 from accelerate import Accelerator
 from accelerate.utils import gather_object
@@ -161,6 +161,10 @@ def _peak_gpu_bytes(device: torch.device) -> int:
 
 
 def _peak_host_bytes() -> int:
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource  # Windows has no such module, and only there does psutil know the peak
+
     unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux kibibytes
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 

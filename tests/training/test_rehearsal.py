@@ -1,13 +1,17 @@
 import gzip
 import re
+import runpy
+import sys
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from filelock import FileLock
 
 from reflectnet.cli.train import settings
 from reflectnet.config import RuntimeConfig
 from reflectnet.system.stopwatch import Lap
-from reflectnet.training import estimate
+from reflectnet.training import estimate, rehearsal
 from reflectnet.training.estimate import Sizes
 from reflectnet.training.loop import CHECKPOINT, DEV_CHECK, HELD_OUT_CHECK, STEP
 from reflectnet.training.rehearsal import rehearse
@@ -80,3 +84,12 @@ def test_the_questions_of_many_like_files_are_counted_from_the_first(tmp_path):
     for file in files:
         file.write_bytes(gzip.compress(SAMPLE_TRAIN.read_bytes()))
     assert estimate.count_questions([*files, SAMPLE_TRAIN]) == 7 * 96
+
+
+def test_peak_memory_is_found_on_windows_which_has_no_resource_module(monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setitem(sys.modules, "resource", None)  # importing it now fails
+        windows.setattr(sys, "platform", "win32")
+        windows.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(peak_wset=1234))
+        peak = runpy.run_path(rehearsal.__file__)["_peak_host_bytes"]()
+    assert peak == 1234
