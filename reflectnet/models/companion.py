@@ -15,8 +15,11 @@ from reflectnet.models.pretrained import Source, check_weights, load_tokenizer, 
 from reflectnet.system.hub import explain
 
 
-def load_companion(source: Source, builder: Any) -> tuple[Source, Tokenizer, Any]:
-    """The source at its exact revision, its tokenizer, and the network that this Auto class builds from it."""
+def load_companion(source: Source, builder: Any, dtype: torch.dtype = torch.float32) -> tuple[Source, Tokenizer, Any]:
+    """The source at its exact revision, its tokenizer, and the network that the Auto class `builder` makes of it.
+
+    Each weight is cast to the floating-point `dtype` as it is read, so a bf16 network is never held in fp32.
+    """
     name, revision = locate(source)
     try:
         with quietly():
@@ -25,7 +28,7 @@ def load_companion(source: Source, builder: Any) -> tuple[Source, Tokenizer, Any
             network, report = builder.from_pretrained(
                 name,
                 revision=revision,
-                dtype=torch.float32,
+                dtype=dtype,
                 trust_remote_code=False,
                 use_kernels=False,  # kernels are code from the Hub
                 output_loading_info=True,

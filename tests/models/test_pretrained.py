@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import torch
 from huggingface_hub import constants
 from huggingface_hub.utils import httpx
 from safetensors.torch import load_file, save_file
@@ -47,6 +48,14 @@ def test_a_companion_without_tokenizer_files_is_refused(tmp_path, request, compa
     folder = shutil.copytree(request.getfixturevalue(companion), tmp_path / "a", ignore=shutil.ignore_patterns("tok*"))
     with pytest.raises(UserError, match="has no tokenizer files"):
         load_companion(Source(str(folder)), builder)
+
+
+def test_a_companion_loads_in_fp32_unless_another_dtype_is_asked_for(checker, tmp_path):
+    *_, halved = load_companion(Source(str(checker)), AutoModelForSeq2SeqLM, torch.bfloat16)
+    assert {weight.dtype for weight in halved.parameters()} == {torch.bfloat16}
+    halved.save_pretrained(shutil.copytree(checker, tmp_path / "halved"))
+    *_, default = load_companion(Source(str(tmp_path / "halved")), AutoModelForSeq2SeqLM)
+    assert {weight.dtype for weight in default.parameters()} == {torch.float32}
 
 
 def test_the_tokenizer_of_a_larger_model_is_refused(tmp_path, encoders):
