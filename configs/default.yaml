@@ -5,7 +5,7 @@ data: {holdout: 0.25}
 windows: {length: 384, step: 256, max_answer: 64}
 adapters: {rank: 16, frozen_layers: 2}
 mrc: {epochs: 0}
-checker: {name: google/flan-t5-base, rank: 0, every_window: false}
+checker: {name: google/flan-t5-base, every_window: false}
 reflection:
   candidates: 8
   without: [encoder]

@@ -38,7 +38,7 @@ def main(data: Path, output: Path = Path("runs/default")) -> None:
         config = load_config(ROOT / "configs/default-reader.yaml", settings + (_GENTLY if name == "third" else []))
         folder = RunFolder(config)
         with folder.claim():
-            Run(config, folder, processes.start(config.runtime, folder.path)).train_readers()
+            Run(config, folder, processes.start(config.runtime, folder.path)).train_mrc()
         reader = folder.mrc
 
     settings = [f"data.train={made}/real/scorer-*.json", f"data.extra=[{made}/extra/scorer-*.json]", dev]

@@ -92,20 +92,14 @@ class MrcConfig(StageConfig, frozen=True):
     """0 mines the training set with the model that trained on it, as the paper does. With 2 or more, each fold of it is
     mined by a further MRC model that trained on the other folds."""
 
-    def __post_init__(self) -> None:
-        if self.folds == 1 or (self.folds and not self.epochs):
-            raise ValueError("folds must be 0, or at least 2 with epochs above 0")
 
-
-class CheckerConfig(StageConfig, frozen=True):
+class CheckerConfig(Section, frozen=True):
     name: str | None = None
     """A T5 on the Hub or in a folder, as a second reader. It needs a ranker, and several candidates."""
-    rank: Count = 4
-    """Of its adapters. With 0 it is not tuned, and must already follow instructions, as Flan-T5 does."""
+    rank: Annotated[int, Meta(ge=0, le=0)] = 0
+    """Always 0: the checker is not tuned, and must already follow instructions, as Flan-T5 does."""
     every_window: bool = True
     """If not, it reads a later round's window only where the MRC model finds its best answer so far."""
-    learning_rate: Amount = 5e-4
-    keep_best: Count = 0
 
 
 class ReflectionConfig(StageConfig, frozen=True):
@@ -123,12 +117,6 @@ class ReflectionConfig(StageConfig, frozen=True):
     scored by a further reflection model that trained on the others. It needs `mrc.epochs=0`."""
     exact_spans: bool = False
     """A chosen answer that is a list is cut into its parts, and NQ's short score allows for doubt about its edges."""
-
-    def __post_init__(self) -> None:
-        if self.folds == 1:
-            raise ValueError("folds must be 0, or at least 2")
-        if {"encoder", "head_features"} <= set(self.without):
-            raise ValueError("without the encoder and the head features there is nothing to read")
 
 
 class RuntimeConfig(Section, frozen=True):
@@ -174,11 +162,11 @@ class Config(Section, frozen=True):
     reflection: ReflectionConfig = ReflectionConfig()
     runtime: RuntimeConfig = RuntimeConfig()
 
-    def __post_init__(self) -> None:
-        if self.checker.name and not (self.ranker and self.reflection.candidates > 1):
-            raise ValueError("checker.name needs a ranker, and reflection.candidates above 1")
-        if self.reflection.folds and self.mrc.epochs:
-            raise ValueError("reflection.folds needs mrc.epochs=0: a reader is too often right on what it trained on")
+    @property
+    def method(self) -> str:
+        """The name of the method that these settings ask for."""
+        goes_beyond_paper = self.ranker or self.reflection.candidates > 1 or self.reflection.exact_spans
+        return "ranked" if goes_beyond_paper else "paper"
 
 
 def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
@@ -188,20 +176,42 @@ def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
 
 
 def override_config(config: Config, overrides: Sequence[str]) -> Config:
+    """Keys that depend on one another are checked only once all are set, so their order does not matter."""
     for override in overrides:
-        key, equals, text = override.partition("=")
-        if not equals:
-            raise UserError(f"'{override}' is not a setting. Write key=value, such as data.limit=1000")
-        settings = section = msgspec.to_builtins(config)
-        *parents, name = key.split(".")
-        for parent in parents:
-            section = section.get(parent) if isinstance(section, dict) else None
-        if not isinstance(section, dict) or name not in section:
-            raise UserError(f"{override}: unknown key {key}. The keys are listed in docs/configuration.md")
-        # Other values stay text until the key's type is known, so that output=2024 is a folder.
-        section[name] = _parse_yaml(text, override) if text == "null" or text.startswith("[") else text
-        config = convert_config(settings, override)
+        config = _with_override(config, override)
+    _require_consistent(config)
     return config
+
+
+def _with_override(config: Config, override: str) -> Config:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise UserError(f"'{override}' is not a setting. Write key=value, such as data.limit=1000")
+    settings = msgspec.to_builtins(config)
+    *parents, name = key.split(".")
+    section = settings
+    for parent in parents:
+        section = section.get(parent) if isinstance(section, dict) else None
+    if not isinstance(section, dict) or name not in section:
+        raise UserError(f"{override}: unknown key {key}. The keys are listed in docs/configuration.md")
+    # Other values stay text until the key's type is known, so that output=2024 is a folder.
+    section[name] = _parse_yaml(text, override) if text == "null" or text.startswith("[") else text
+    return convert_config(settings, override)
+
+
+def _require_consistent(config: Config) -> None:
+    mrc = config.mrc
+    reflection = config.reflection
+    if mrc.folds == 1 or (mrc.folds and not mrc.epochs):
+        raise UserError("mrc.folds must be 0, or at least 2 with mrc.epochs above 0")
+    if reflection.folds == 1:
+        raise UserError("reflection.folds must be 0, or at least 2")
+    if reflection.folds and mrc.epochs:
+        raise UserError("reflection.folds needs mrc.epochs=0: a reader is too often right on what it trained on")
+    if {"encoder", "head_features"} <= set(reflection.without):
+        raise UserError("reflection.without: without the encoder and the head features there is nothing to read")
+    if config.checker.name and not (config.ranker and reflection.candidates > 1):
+        raise UserError("checker.name needs a ranker, and reflection.candidates above 1")
 
 
 def flatten(section: Struct, prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,6 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
+import msgspec
 import pytest
 import torch
 import transformers
@@ -11,13 +12,13 @@ from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers,
 
 from reflectnet.config import AdapterConfig, WindowConfig
 from reflectnet.datasets import nq
-from reflectnet.models.checker import Checker
-from reflectnet.models.model import Model
+from reflectnet.models import migrations
+from reflectnet.models.features import HeadFeatures
+from reflectnet.models.model import DEFAULT_MODEL, MANIFEST, Companion, Model
 from reflectnet.models.pretrained import Source, load_pretrained
-from reflectnet.models.ranker import Ranker
-from reflectnet.models.reflection import ReflectionModel
+from reflectnet.models.reflection import ReflectionModel, ReflectionShape
+from reflectnet.reading import driver
 from reflectnet.reading.policy import Policy
-from reflectnet.reading.search import search
 from reflectnet.scoring.verdict import SILENCE
 from reflectnet.windows.tokenizer import MARKERS, WordTokenizer
 from reflectnet.windows.tokens import Excerpt
@@ -27,6 +28,8 @@ SAMPLE_TRAIN, SAMPLE_DEV = ROOT / "data/sample-train.jsonl", ROOT / "data/sample
 SHARED = ROOT.parent / "shared/data"
 ARCHITECTURES = ["bert", "roberta", "distilbert", "modernbert"]
 CPU = torch.device("cpu")
+SHIPPED = migrations.manifest(json.loads((DEFAULT_MODEL / MANIFEST).read_text()), DEFAULT_MODEL / MANIFEST)
+"""The manifest of the package's own model, in today's format."""
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference data in ../shared/data is absent")
 
@@ -122,8 +125,9 @@ def tokens_of(tokenizer, item):
 
 def predict(predictor, items, score="reflection"):
     items = list(items)
-    found = search([predictor], [(item.question, [item.document]) for item in items], Policy(score))
-    return [(ranked[0] if ranked else SILENCE).prediction(item) for item, ranked in zip(items, found, strict=True)]
+    results = driver.answer([predictor], driver.questions_of(items, reads_everything=True), Policy(score))
+    verdicts = [result.answers[0].verdict if result.answers else SILENCE for result in results]
+    return [verdict.prediction(item) for verdict, item in zip(verdicts, items, strict=True)]
 
 
 def save_encoder(folder, architecture, head=transformers.AutoModel):
@@ -155,32 +159,37 @@ def save_ranker(folder, labels=1):
 
 
 def save_checker(folder):
-    """A T5 with random weights."""
+    """A T5 with random weights. It would never stop writing by itself, so it is made to write nothing."""
     source = Tokenizer.from_str(backend("bytes").to_str())
     source.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 2)])
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=source, pad_token="<pad>", eos_token="</s>")
     sizes = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 2, "vocab_size": len(tokenizer)}
     config = transformers.T5Config(pad_token_id=1, decoder_start_token_id=1, eos_token_id=2, **sizes)
     torch.manual_seed(0)
-    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    network = transformers.T5ForConditionalGeneration(config)
+    network.generation_config.sequence_bias = [[[config.eos_token_id], 100.0]]
+    network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
 
 
-def choosing_model(encoder, ranker=None, checker=None, **windows):
-    """An untrained model whose reflection chooses among four candidates."""
-    model = untrained_model(encoder, **windows)
-    model.candidates, model.ranker = 4, ranker and Ranker(Source(str(ranker)))
-    model.checker = checker and Checker(Source(str(checker)), rank=2).eval()
-    model.reflection = model.new_reflection(8, ()).eval()
+def with_shipped_settings(model, companions):
+    """Gives a tiny model the package's method and settings, and a new scorer. `companions` has tiny folders by name."""
+    model.method, model.settings, model.speed = SHIPPED["method"], dict(SHIPPED["settings"]), SHIPPED["speed"]
+    model.companions = {name: Companion(Source(str(companions[name]))) for name in SHIPPED["companions"]}
+    torch.manual_seed(0)
+    shape = msgspec.convert(SHIPPED["reflection"], ReflectionShape)
+    model.reflection = ReflectionModel(model.mrc.encoder, shape).eval()
+    model.reflection.scorer.feature_scale.fill_(10)  # so that its logits lie near 0, as an untrained model's do
     return model
 
 
 def untrained_model(encoder, rank=0, **windows):
+    """Of the paper's method."""
     torch.manual_seed(0)
     config = WindowConfig(**{"length": 64, "step": 32, "max_answer": 12} | windows)
     model = Model.from_encoder(load_pretrained(Source(str(encoder))), config, AdapterConfig(rank))
-    model.reflection = ReflectionModel(model.mrc.encoder, 8).eval()
+    model.reflection = ReflectionModel(model.mrc.encoder, ReflectionShape(8, HeadFeatures._fields)).eval()
     return model
 
 

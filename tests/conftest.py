@@ -11,7 +11,14 @@ import torch
 from accelerate.state import AcceleratorState
 
 from reflectnet.cli.app import main
-from tests.builders import save_checker, save_encoder, save_ranker, tiny_settings
+from tests.builders import (
+    save_checker,
+    save_encoder,
+    save_ranker,
+    tiny_settings,
+    untrained_model,
+    with_shipped_settings,
+)
 
 # A test that takes `gpu` or `device` gets the machine's GPU. The rest compare exact figures, so it is hidden from them.
 HAS_GPU, _VISIBLE = torch.cuda.is_available(), os.environ.get("CUDA_VISIBLE_DEVICES")
@@ -90,6 +97,20 @@ def ranker(tmp_path_factory):
 @pytest.fixture(scope="session")
 def checker(tmp_path_factory):
     return save_checker(tmp_path_factory.mktemp("checker"))
+
+
+@pytest.fixture(scope="session")
+def like_shipped(encoder, ranker, checker):
+    """Builds an untrained model that takes the path that the package's own does."""
+    return lambda: with_shipped_settings(untrained_model(encoder, length=128), {"ranker": ranker, "checker": checker})
+
+
+@pytest.fixture(scope="session")
+def tiny_model(like_shipped, tmp_path_factory):
+    """The folder of such a model. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("tiny") / "model"
+    like_shipped().save(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

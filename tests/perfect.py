@@ -4,8 +4,9 @@ import torch
 
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.mrc import MASKED, MrcOutput
+from reflectnet.reading.driver import find
+from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.search import find
 from reflectnet.windows.labels import CLS, Tag, label_window, split_windows, target_of
 from reflectnet.windows.tokens import Query
 from tests.builders import CPU, tokens_of
@@ -39,4 +40,6 @@ def round_trip(model, example):
     """Replaces the model's first stage."""
     tokens = tokens_of(model.tokenizer, example)
     model.mrc = PerfectMrc(model.slicer, tokens, example.annotations)
-    return find(Predictor(model, CPU, speed="exhaustive"), [Query(tokens.question, [tokens.document])])[0][0]
+    query = Query(tokens.question, [tokens.document])
+    [[best]] = find(Predictor(model, CPU, speed="exhaustive"), [query], Policy("heuristic"))
+    return best.candidate

@@ -1,4 +1,5 @@
 import re
+from itertools import permutations
 
 import pytest
 
@@ -20,6 +21,22 @@ def test_overrides_take_the_type_of_their_key(recipe):
     assert (config.output, config.data.limit, config.data.train, config.data.cache) == ("2024", 10, ["a", "b"], None)
     assert config.runtime.gradient_checkpointing is True
     assert config.mrc.learning_rate == 3e-4
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [["ranker=r", "checker.name=c", "reflection.candidates=4"], ["reflection.folds=2", "mrc.epochs=0"]],
+)
+def test_keys_that_depend_on_one_another_may_come_in_any_order_but_not_alone(recipe, overrides):
+    first, *others = (load_config(recipe, order) for order in permutations(overrides))
+    assert all(other == first for other in others)
+    with pytest.raises(UserError, match="needs"):
+        load_config(recipe, overrides[:-1])
+
+
+def test_an_override_can_complete_a_recipe(recipe):
+    recipe.write_text("reflection: {folds: 2}")
+    assert load_config(recipe, ["mrc.epochs=0"]).reflection.folds == 2
 
 
 def test_a_section_that_is_given_in_part_keeps_its_own_defaults(recipe):

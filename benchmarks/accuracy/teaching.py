@@ -10,20 +10,20 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import torch
 import typer
 
 from reflectnet.datasets import read_examples
 from reflectnet.datasets.example import Example
 from reflectnet.models.model import Model, serialise
+from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import DEFAULT_PRECISION
 from reflectnet.scoring.intervals import RESAMPLES, Estimate
 from reflectnet.scoring.table import format_estimate
 from reflectnet.system import hardware, progress
 from reflectnet.system.files import write_whole
 from reflectnet.training.teaching.lessons import Lesson, Split, read, usable
-from reflectnet.training.teaching.recall import Recall
-from reflectnet.training.teaching.trials import best, marks, scores, trials
+from reflectnet.training.teaching.trials import best, scores, trials
+from reflectnet.training.teaching.variant import Variant
 
 SIZES = 30, 100, 300
 _PRECISIONS = DEFAULT_PRECISION, 0.6
@@ -56,10 +56,11 @@ def measure(folder: Path, cache: Path, model: Path | None = None, dev: int = 200
     loaded = Model.from_pretrained(model)
     weights = b"".join(serialise(stage.tuned()) for stage in loaded.stages.values())
     cache /= hashlib.sha256(weights + loaded.mrc_fingerprint().encode()).hexdigest()[:16]
-    recall = Recall(loaded, hardware.best_device(), 8, None, frozen=True)
-    train, train_pages = _lessons(recall, folder / "train.jsonl", max(SIZES), cache)
-    unseen, pages = _lessons(recall, folder / "dev.jsonl", dev, cache)
-    before = _figures(recall, unseen)
+    predictor = Predictor(loaded, hardware.best_device(), 8, frozen=True)
+    untaught = Variant.as_it_is(predictor)
+    train, train_pages = _lessons(predictor, folder / "train.jsonl", max(SIZES), cache)
+    unseen, pages = _lessons(predictor, folder / "dev.jsonl", dev, cache)
+    before = _figures(untaught, unseen)
     titles = [f"{title} at {precision}" for precision in _PRECISIONS for title in ("right", "wrong")]
     titles = ["labels", "kept", *titles, "best guess right", "score", "its gain", "worst set's gain"]
     print(f"| {' | '.join(titles)} |\n|{'---|' * len(titles)}")
@@ -68,42 +69,37 @@ def measure(folder: Path, cache: Path, model: Path | None = None, dev: int = 200
         steps, after = Counter[str](), []
         for start in range(0, len(train) - size + 1, size):
             split = Split.of(train_pages[start : start + size])
-            kept = best(trials(recall, train[start : start + size], split), split.groups)
+            kept = best(trials(untaught, train[start : start + size], split), split.groups)
             steps[kept.step] += 1
-            after.append(_figures(kept.recall, unseen))
+            after.append(_figures(kept.variant, unseen))
         gains = np.array(after)[..., -1] - before[:, -1]  # (sets, questions)
         mean, worst = (format_estimate(_gain(own, pages), True) for own in (gains.mean(0), min(gains, key=np.sum)))
         shown = ", ".join(f"{step} {count}" for step, count in steps.items())
         print(f"| {size} | {shown} | {_row(np.mean(after, 0))} | {mean} | {worst} |", flush=True)
 
 
-def _lessons(recall: Recall, labels: Path, count: int, cache: Path) -> tuple[list[Lesson], list[int]]:
+def _lessons(predictor: Predictor, labels: Path, count: int, cache: Path) -> tuple[list[Lesson], list[int]]:
     """The first `count` questions that are new to the model, and their pages."""
-    questions = dict(islice(usable([labels], 2 * count, recall.model).items(), count))
+    questions = dict(islice(usable([labels], 2 * count, predictor.model).items(), count))
     examples = [example for example in read_examples([labels], 2 * count) if example.id in questions]
     lessons = []
     for start in progress.bar(f"Reading {labels.name}", "chunks", range(0, len(examples), _CHUNK)):
         chunk = examples[start : start + _CHUNK]
-        key = repr([(questions[example.id], example.label, example.annotations) for example in chunk])
-        lessons += _cached(recall, chunk, cache / hashlib.sha256(key.encode()).hexdigest()[:16])
+        key = repr([(questions[example.id].key, example.label, example.annotations) for example in chunk])
+        lessons += _cached(predictor, chunk, cache / hashlib.sha256(key.encode()).hexdigest()[:16])
     return lessons, [question.page for question in questions.values()]
 
 
-def _cached(recall: Recall, examples: Sequence[Example], path: Path) -> list[Lesson]:
+def _cached(predictor: Predictor, examples: Sequence[Example], path: Path) -> list[Lesson]:
     if not path.exists():
-        known, lessons = set(recall.states), list(read(recall, examples))
-        recall.answers(lessons)
-        states = {window: state.numpy() for window, state in recall.states.items() if window not in known}
-        write_whole(path, pickle.dumps((lessons, states)))
-    lessons, states = pickle.loads(path.read_bytes())
-    recall.states |= {window: torch.from_numpy(state) for window, state in states.items()}
-    return list(lessons)
+        write_whole(path, pickle.dumps(list(read(predictor, examples))))
+    return list(pickle.loads(path.read_bytes()))
 
 
-def _figures(recall: Recall, lessons: Sequence[Lesson]) -> np.ndarray:
+def _figures(variant: Variant, lessons: Sequence[Lesson]) -> np.ndarray:
     """A row for each question: right and wrong at each precision, best guess right, and the score."""
-    answers = recall.answers(lessons)
-    each = [marks(recall, answers, precision) for precision in _PRECISIONS]
+    answers = variant.answers(lessons)
+    each = [variant.marks(answers, precision) for precision in _PRECISIONS]
     counts = [[(mark.right, mark.given and not mark.right) for mark in own] for own in each]
     return np.column_stack([*counts, [mark.guessed_right for mark in each[0]], scores(each[0])])
 

@@ -91,15 +91,14 @@ def main(data: Path, steps: int = 8, setting: list[str] | None = None) -> None:
         real = sum(batch[:, -1].sum() for batch in epoch)
         print(f"padding in an epoch: {sum(len(batch) * batch[:, -1].max() for batch in epoch) / real - 1:.1%}")
 
-        rates = [matmul_rate(predictor.device, predictor.precision)]
+        rates = [matmul_rate(predictor.runner.device, predictor.runner.precision)]
         timed, seconds = time_training(task, config, accelerator, folder.checkpoint("mrc"), steps)
-        rates.append(matmul_rate(predictor.device, predictor.precision))
-        theirs = time_trainer(task, timed, config, inputs.model.tokenizer.pair.padding, predictor.precision)
+        rates.append(matmul_rate(predictor.runner.device, predictor.runner.precision))
+        theirs = time_trainer(task, timed, config, inputs.model.tokenizer.pair.padding, predictor.runner.precision)
     lengths, peak = np.concatenate(timed)[:, -1].tolist(), max(rates)
     flops = 3 * forward_flops(inputs.model.mrc.encoder.transformer, lengths)
-    print(
-        f"{predictor.precision}, {peak / 1e9:.0f} GFLOP/s; {len(lengths)} windows of {np.mean(lengths):.0f} sub-words"
-    )
+    precision = predictor.runner.precision
+    print(f"{precision}, {peak / 1e9:.0f} GFLOP/s; {len(lengths)} windows of {np.mean(lengths):.0f} sub-words")
     for name, taken in {"ReflectNet": seconds, "Trainer": theirs}.items():
         print(f"{name}: {len(lengths) / taken:.2f} windows a second, {flops / taken / peak:.0%} of the matmul rate")
 

@@ -17,6 +17,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from benchmarks.shared.pages import repeat_pages
 from reflectnet.config import Config, override_config
+from reflectnet.methods.effort import EXHAUSTIVE
+from reflectnet.models.reflection import ReflectionModel
 from reflectnet.reading.predictor import Predictor
 from reflectnet.training import loop, processes
 from reflectnet.training.inputs import load_inputs, starting_model
@@ -50,10 +52,10 @@ def do(stage: str, config: Config, workers: int) -> float:
         sampler = WindowSampler(inputs.train, inputs.questions, inputs.model.slicer, *shares)
         task = MrcTask(predictor, sampler, inputs.dev, inputs.train.subset([]), config)
     else:
-        mined = mine(predictor, inputs.train, folder.cache, 32, "Mining", "exhaustive")
+        mined = mine(predictor, inputs.train, folder.cache, 32, "Mining", EXHAUSTIVE)
         if stage == "mining":
             return time.perf_counter() - start
-        reflection = inputs.model.new_reflection(config.reflection.hidden_size, config.reflection.without)
+        reflection = ReflectionModel(inputs.model.mrc.encoder, predictor.trainable.reflection_shape(config.reflection))
         task = ReflectionTask(predictor, reflection, mined, inputs.questions, [], mined, config)
     loop.train(task, config, accelerator, folder.checkpoint(task.name))
     return time.perf_counter() - start

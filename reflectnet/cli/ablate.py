@@ -12,6 +12,9 @@ from reflectnet.config import Config, override_config
 from reflectnet.datasets import leaderboard
 from reflectnet.datasets.example import Prediction
 from reflectnet.errors import UserError
+from reflectnet.methods.base import Scored
+from reflectnet.methods.registry import module_of
+from reflectnet.methods.spans import NO_ANSWER_LOGIT
 from reflectnet.scoring.intervals import Resampled
 from reflectnet.scoring.nq import Outcome
 from reflectnet.scoring.table import format_additions, format_estimates
@@ -27,15 +30,6 @@ RETRAINED = {
     "without-answer-embedding": ["reflection.without=[answer_embedding]"],
 }
 ABLATIONS = ["heuristic", "heuristic-minus-no-answer", *RETRAINED, "full"]
-# For a model that chooses among candidates: from the least to the most, each adding one part to the one before.
-ADDITIONS = {
-    "head-features-alone": ["reflection.without=[encoder,choice,rivals,ranker,checker]"],
-    "paper": ["reflection.without=[choice,span_states,rivals,ranker,checker]"],
-    "choice": ["reflection.without=[span_states,rivals,ranker,checker]"],
-    "span-states": ["reflection.without=[rivals,ranker,checker]"],
-    "rivals": ["reflection.without=[ranker,checker]"],
-    "ranker": ["reflection.without=[checker]"],
-}
 
 
 def ablate(path: Path, only: Sequence[str] | None) -> str | None:
@@ -43,22 +37,25 @@ def ablate(path: Path, only: Sequence[str] | None) -> str | None:
     if not (path / "metrics.json").exists():
         raise UserError(f"{path} holds no finished run. Name the output folder of `reflectnet train`")
     config = override_config(replace(stored_config(path), output=str(path)), ["runtime.trackers=[]"])
-    known = [*ADDITIONS, "full"] if config.reflection.candidates > 1 else ABLATIONS
+    additions = module_of(config.method).additions(config)
+    known = [*additions, "full"] if additions else ABLATIONS
     if unknown := set(only or ()) - set(known):
         raise UserError(f"There is no ablation called {unknown.pop()}. Choose from: {', '.join(known)}")
     names = [name for name in known if not only or name in only or name == "full"]
     folder = RunFolder(config)
     config = replace(config, data=replace(config.data, cache=str(folder.cache)))
     accelerator = processes.start(config.runtime, path)
-    if config.reflection.candidates > 1:
-        runs = {name: _retrain(name, ADDITIONS[name], config, accelerator) for name in names[:-1]} | {"full": folder}
-        processes.stop(accelerator)
-        systems = {name: _outcomes(own) for name, own in runs.items() if accelerator.is_main_process}
-        return format_additions(systems) if systems else None
-    return _of_one_candidate(names, config, folder, accelerator)
+    if not additions:
+        return _as_in_the_paper(names, config, folder, accelerator)
+    runs = {name: _retrain(name, additions[name], config, accelerator) for name in names[:-1]} | {"full": folder}
+    processes.stop(accelerator)
+    if not accelerator.is_main_process:
+        return None
+    return format_additions({name: _outcomes(run) for name, run in runs.items()})
 
 
-def _of_one_candidate(names: list[str], config: Config, folder: RunFolder, accelerator: Accelerator) -> str | None:
+def _as_in_the_paper(names: list[str], config: Config, folder: RunFolder, accelerator: Accelerator) -> str | None:
+    """Every row scores the same answers."""
     run = Run(config, folder, accelerator)
     dev = run.read_dev()
     files = {"heuristic": folder.heuristic_predictions, "full": folder.predictions}
@@ -71,7 +68,8 @@ def _of_one_candidate(names: list[str], config: Config, folder: RunFolder, accel
 
     gold = checking.gold_of(dev.store)
     systems = {
-        n: Resampled(gold, leaderboard.read(files[n]) if n in files else _minus_no_answer(run, dev)) for n in names
+        name: Resampled(gold, leaderboard.read(files[name]) if name in files else _minus_no_answer(run, dev))
+        for name in names
     }
     tables = [format_estimates("95 % intervals", {name: system.estimates() for name, system in systems.items()})]
     if gains := {name: systems["full"].estimates(minus=systems[name]) for name in names[:-1]}:
@@ -98,7 +96,9 @@ def _outcomes(folder: RunFolder) -> list[Outcome]:
 
 
 def _minus_no_answer(run: Run, dev: Mined) -> list[Prediction]:
-    found = [
-        [replace(g, score=g.score - g.no_answer_logit) for g in own] for own in checking.heuristic(run.predictor, dev)
-    ]
-    return checking.predictions(dev.store, found)
+    def lowered(scored: Scored) -> Scored:
+        score = scored.candidate.score - scored.candidate.features[NO_ANSWER_LOGIT]
+        return Scored(scored.candidate, score, score, score)
+
+    best = [lowered(scored) if scored else None for scored in checking.heuristic(run.predictor, dev)]
+    return checking.predictions(dev.store, best)

@@ -3,30 +3,27 @@
 import shutil
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from reflectnet.config import SPEEDS, Dtype, Speed
-from reflectnet.datasets import note_left_out, read_examples, read_placed, require_labels
+from reflectnet.config import Dtype, Speed
+from reflectnet.datasets import note_left_out, read_examples
 from reflectnet.datasets.example import Example
 from reflectnet.datasets.records import find_files
 from reflectnet.errors import UserError
+from reflectnet.methods.effort import EFFORTS, Effort
 from reflectnet.models.model import DEFAULT_MODEL, Model, store_calibrations
-from reflectnet.reading.calibrating import Answered, outcomes, refit
-from reflectnet.reading.policy import Policy
+from reflectnet.reading.calibrating import Answered, labelled_questions, outcomes, refit
+from reflectnet.reading.driver import in_groups, propose_for_reuse
+from reflectnet.reading.labelling import Truth
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.search import find
-from reflectnet.retrieval.collection import InMemory
-from reflectnet.retrieval.excerpts import BUDGETS
 from reflectnet.scoring import guarantee, nq
 from reflectnet.scoring.calibration import MIN_ANSWERS, PARTS, Calibration, Calibrator, Guarantee
 from reflectnet.system import launch, progress
 from reflectnet.system.files import require_new_folder, whole
-from reflectnet.windows.store import origin
 
-_TITLES = "Long answers", "Short answers", "Answers as ask gives them"
+_TITLES = {"long": "Long answers", "short": "Short answers", "given": "Answers as ask gives them"}
 
 
 def calibrate(
@@ -49,30 +46,22 @@ def calibrate(
         require_new_folder(output)
     elif folder.resolve() == DEFAULT_MODEL.resolve():
         raise UserError("The package's own model is not changed in place. Name a folder for the copy with --output")
-    files, model = find_files(patterns), Model.from_pretrained(folder)
+    files = find_files(patterns)
+    model = Model.from_pretrained(folder)
     note_left_out(files)
     predictor = Predictor(model, launch.own_device(device), batch_size, dtype, frozen=True)
-    ids, speeds = _unseen(files, limit, model), [only] if only else SPEEDS
-    kept = (example for example in read_examples(files, limit) if example.id in ids)
-    read = launch.share(partial(_read, predictor, speeds), kept, "Reading", len(ids))
-    answers = {speed: [each[speed] for each in read] for speed in speeds}
+    efforts = [EFFORTS[only]] if only else list(EFFORTS.values())
+    ids = _unseen(files, limit, model)
+    examples = (example for example in read_examples(files, limit) if example.id in ids)
+    by_question = launch.share(partial(_read, predictor, efforts), examples, "Reading", len(ids))
 
-    refitted, reports = dict[Speed, Calibration](), dict[tuple[str, ...], list[Speed]]()
-    for speed, own in answers.items():
-        old, logits = model.calibration(speed), outcomes(own, "reflection")
-        new = refit(old, own)
-        calibrators, said = zip(*(_certify(old[p], new[p], logits[p], precision, delta) for p in PARTS), strict=True)
-        refitted[speed] = Calibration(new.reading, *calibrators)
-        reports.setdefault(tuple(map("{}: {}".format, _TITLES, said)), []).append(speed)
-    lines = [
-        line if len(reports) == 1 else f"At {' and '.join(alike)}. {line}"
-        for report, alike in reports.items()
-        for line in report
-    ]
-    changes = ((model.calibration(speed)[part], new[part]) for speed, new in refitted.items() for part in PARTS)
-    if not any(
-        (new.guarantee and new.guarantee is not old.guarantee) if precision else new != old for old, new in changes
-    ):
+    refitted: dict[Speed, Calibration] = {}
+    reports: dict[Speed, tuple[str, ...]] = {}
+    for speed in (effort.speed for effort in efforts):
+        answers = [by_speed[speed] for by_speed in by_question]
+        refitted[speed], reports[speed] = _refit_and_certify(model.calibration(speed), answers, precision, delta)
+    lines = _report(reports)
+    if not any(_is_news(model.calibration(speed), new, precision) for speed, new in refitted.items()):
         raise UserError(" ".join([*lines, "The model is unchanged."]))
     if output:
         with whole(output) as draft:
@@ -85,39 +74,79 @@ def calibrate(
 
 def _unseen(files: Sequence[Path], limit: int | None, model: Model) -> set[str]:
     """Checks all the questions, and gives their ids. A copy is no further evidence, and is left out."""
-    first, seen, count = dict[int, str](), set(model.seen.tolist()), 0
-    for place, example in read_placed(files, limit):
-        if not example.label:
-            require_labels(example.annotations, place)
-        key, count = model.tokenizer.queries([(example.question, [example.document])])[0].key, count + 1
-        if key in seen or origin(example) in seen:
-            what = "this question" if key in seen else "this question's page"
-            raise UserError(f"{place}: the model trained on {what} ({example.id}). Calibrate on new questions")
-        first.setdefault(key, example.id)
-    if count > len(first):
-        progress.note(f"{count - len(first):,} questions repeat another with the same document, and count once")
-    return set(first.values())
+    seen = set(model.seen.tolist())
+    first_ids: dict[int, str] = {}
+    count = 0
+    for question in labelled_questions(files, limit, model):
+        if question.key in seen or question.page in seen:
+            what = "this question" if question.key in seen else "this question's page"
+            raise UserError(
+                f"{question.place}: the model trained on {what} ({question.id}). Calibrate on new questions"
+            )
+        first_ids.setdefault(question.key, question.id)
+        count += 1
+    if count > len(first_ids):
+        progress.note(f"{count - len(first_ids):,} questions repeat another with the same document, and count once")
+    return set(first_ids.values())
 
 
 def _read(
-    predictor: Predictor, speeds: Sequence[Speed], examples: Iterator[Example]
+    predictor: Predictor, efforts: Sequence[Effort], examples: Iterator[Example]
 ) -> Iterator[dict[Speed, Answered]]:
-    """Each question's answer at each speed, as `ask` would give it."""
-    while chunk := list(islice(examples, predictor.batch_size)):
-        answered: list[dict[Speed, Answered]] = [{} for _ in chunk]
-        for speed in speeds:  # from slow to fast
-            read = [
-                InMemory([e.document, *e.others], speed == "exhaustive").select(e.question).documents for e in chunk
+    """Each question's answer at each speed, as `ask` would give it. `efforts` go from slow to fast."""
+    method = predictor.method
+    slowest = efforts[0]
+    for group in in_groups(examples, predictor.runner.batch_size):
+        first_reading = propose_for_reuse(predictor, group, slowest)
+        by_question: list[dict[Speed, Answered]] = [{} for _ in group]
+        for effort in efforts:
+            # A question is read again only where the slowest speed's candidates will not do.
+            proposals = dict(enumerate(first_reading))
+            again = [
+                index
+                for index, (prepared, candidates) in proposals.items()
+                if effort is not slowest and not method.covers(prepared.query, candidates, slowest, effort)
             ]
-            queries = predictor.model.tokenizer.queries([(e.question, own) for e, own in zip(chunk, read, strict=True)])
-            for own, query in zip(answered, queries, strict=True):
-                if own and not predictor.model.ranker and query.size <= BUDGETS[speed]:  # read whole, as before
-                    own[speed] = next(iter(own.values()))
-            wanted = [at for at, own in enumerate(answered) if speed not in own]
-            for at, found in zip(wanted, find(predictor, [queries[at] for at in wanted], Policy(), speed), strict=True):
-                quoted = [replace(guess, texts=read[at][guess.document].answer_texts(guess.answer)) for guess in found]
-                answered[at][speed] = Answered(chunk[at].annotations, chunk[at].label, quoted)
-        yield from answered
+            read_again = propose_for_reuse(predictor, [group[index] for index in again], effort)
+            proposals.update(zip(again, read_again, strict=True))
+            found = method.reflect([proposed.candidates for proposed in proposals.values()], effort)
+            for index, scored in enumerate(found):
+                documents = proposals[index].prepared.selection.documents
+                by_question[index][effort.speed] = Answered.quoting(Truth.of(group[index]), scored, documents)
+        yield from by_question
+
+
+def _refit_and_certify(
+    old: Calibration, answers: Sequence[Answered], precision: float | None, delta: float
+) -> tuple[Calibration, tuple[str, ...]]:
+    """With a line on each part, for the user."""
+    new = refit(old, answers)
+    calibrators = []
+    lines = []
+    for part in PARTS:
+        calibrator, said = _certify(old[part], new[part], outcomes(answers, part), precision, delta)
+        calibrators.append(calibrator)
+        lines.append(f"{_TITLES[part]}: {said}")
+    return Calibration(new.reading, *calibrators), tuple(lines)
+
+
+def _report(by_speed: dict[Speed, tuple[str, ...]]) -> list[str]:
+    """Speeds that fared alike share their lines."""
+    speeds_of: dict[tuple[str, ...], list[Speed]] = {}
+    for speed, lines in by_speed.items():
+        speeds_of.setdefault(lines, []).append(speed)
+    return [
+        line if len(speeds_of) == 1 else f"At {' and '.join(speeds)}. {line}"
+        for lines, speeds in speeds_of.items()
+        for line in lines
+    ]
+
+
+def _is_news(old: Calibration, new: Calibration, precision: float | None) -> bool:
+    """Whether it gives what was asked for: a new guarantee, or else any change."""
+    if precision:
+        return any(new[part].guarantee and new[part].guarantee is not old[part].guarantee for part in PARTS)
+    return any(new[part] != old[part] for part in PARTS)
 
 
 def _certify(
@@ -131,8 +160,10 @@ def _certify(
     earlier = f" The guarantee of {old.guarantee.precision} {fate}." if old.guarantee else ""
     if precision is None:
         return new, said + earlier
-    if (logit := guarantee.certify(logits, precision, delta)) is None:
-        more, highest = guarantee.questions_needed(logits, precision, delta), guarantee.highest_precision(logits, delta)
+    logit = guarantee.certify(logits, precision, delta)
+    if logit is None:
+        more = guarantee.questions_needed(logits, precision, delta)
+        highest = guarantee.highest_precision(logits, delta)
         advice = f"at the observed precision, about {more:,} more would" if more else "more like them would not"
         instead = f" The highest that they support is {highest}." if highest else ""
         return new, f"{len(logits):,} questions cannot support a precision of {precision}; {advice}.{instead}{earlier}"

@@ -45,7 +45,8 @@ def _member(recipe: Config, seed: int) -> Config:
     """Members have no probabilities to fit, and their runs lie side by side, so they share one cache."""
     name = re.sub(r"[^\w.-]+", "-", recipe.encoder).strip("-.")
     output = Path(recipe.output).expanduser() / f"{name}-seed{seed}"
-    data, mrc = replace(recipe.data, single_span=True, holdout=0), replace(recipe.mrc, folds=0)
+    data = replace(recipe.data, single_span=True, holdout=0)
+    mrc = replace(recipe.mrc, folds=0)
     return replace(recipe, seed=seed, output=str(output), data=data, mrc=mrc)
 
 
@@ -54,7 +55,8 @@ def _predictions(member: Config) -> Path:
 
 
 def _train(config: Config, accelerator: Accelerator) -> Path:
-    folder, path = RunFolder(config), _predictions(config)
+    folder = RunFolder(config)
+    path = _predictions(config)
     with ExitStack() as stack:
         processes.on_main(accelerator, lambda: stack.enter_context(folder.claim()))
         if path.exists() and folder.mrc.exists():

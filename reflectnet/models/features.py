@@ -1,6 +1,6 @@
 """The head features: what the MRC model's heads said about an answer, as 42 numbers."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,12 +11,71 @@ from reflectnet.models.decoding import Decoded
 from reflectnet.models.mrc import MASKED, MrcOutput
 from reflectnet.windows.labels import CLS
 
-HEAD_FEATURES = 42
 _TOP = 5
 
 
+class HeadFeatures(NamedTuple):
+    """A saved scorer knows them by these names."""
+
+    heuristic_score: float
+    """start[s] + end[e] - start[CLS] - end[CLS]"""
+
+    # The predicted type, one-hot.
+    is_no_answer: float
+    is_long_only: float
+    is_single_span: float
+    is_multi_span: float
+    is_yes: float
+    is_no: float
+
+    # The type head's probabilities, and that of the predicted type.
+    no_answer_probability: float
+    long_only_probability: float
+    single_span_probability: float
+    multi_span_probability: float
+    yes_probability: float
+    no_probability: float
+    type_probability: float
+
+    # The start logits: at the predicted start, at [CLS], and the window's highest five.
+    start_logit: float
+    start_logit_cls: float
+    start_logit_top1: float
+    start_logit_top2: float
+    start_logit_top3: float
+    start_logit_top4: float
+    start_logit_top5: float
+
+    # The end logits: at the predicted end, at [CLS], and the window's highest five.
+    end_logit: float
+    end_logit_cls: float
+    end_logit_top1: float
+    end_logit_top2: float
+    end_logit_top3: float
+    end_logit_top4: float
+    end_logit_top5: float
+
+    # The start probabilities: at the predicted start, at [CLS], and the window's highest five.
+    start_probability: float
+    start_probability_cls: float
+    start_probability_top1: float
+    start_probability_top2: float
+    start_probability_top3: float
+    start_probability_top4: float
+    start_probability_top5: float
+
+    # The end probabilities: at the predicted end, at [CLS], and the window's highest five.
+    end_probability: float
+    end_probability_cls: float
+    end_probability_top1: float
+    end_probability_top2: float
+    end_probability_top3: float
+    end_probability_top4: float
+    end_probability_top5: float
+
+
 def head_features(output: MrcOutput, answer: Decoded) -> Tensor:
-    """(batch, 42)"""
+    """(batch, 42): each row has the fields of `HeadFeatures`."""
     type_probabilities = output.type.softmax(1)
     return torch.cat(
         [
@@ -33,12 +92,6 @@ def head_features(output: MrcOutput, answer: Decoded) -> Tensor:
     )
 
 
-def span_probabilities(features: Sequence[float]) -> tuple[float, float]:
-    """What the span head alone gives the answer, and no answer: the start's probability times the end's."""
-    start, end = features[-2 * (2 + _TOP) :], features[-(2 + _TOP) :]
-    return start[0] * end[0], start[1] * end[1]
-
-
 def _summary(values: Tensor, chosen: Tensor) -> Tensor:
     """(batch, 7): at the chosen position, at [CLS], and the top five."""
     return torch.cat([values.gather(1, chosen[:, None]), values[:, CLS, None], values.topk(_TOP).values], dim=1)
@@ -46,4 +99,5 @@ def _summary(values: Tensor, chosen: Tensor) -> Tensor:
 
 def _floored(logits: Tensor) -> Tensor:
     """In a document of three sub-words, the mask's value would be among the top five. The lowest logit stands in."""
-    return logits.maximum(logits.masked_fill(logits == MASKED, torch.inf).amin(1, keepdim=True))
+    lowest_unmasked = logits.masked_fill(logits == MASKED, torch.inf).amin(1, keepdim=True)
+    return logits.maximum(lowest_unmasked)

@@ -3,11 +3,12 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,16 +18,14 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from reflectnet.config import AdapterConfig, ReflectionPart, Speed, WindowConfig
+from reflectnet.config import AdapterConfig, Speed, WindowConfig
 from reflectnet.documents.document import Integers
 from reflectnet.errors import UserError
 from reflectnet.models import migrations
-from reflectnet.models.checker import Checker
 from reflectnet.models.encoder import Encoder, StageModel
 from reflectnet.models.mrc import MrcModel
 from reflectnet.models.pretrained import Pretrained, Source, cached_folder, load_pretrained, quietly
-from reflectnet.models.ranker import Ranker
-from reflectnet.models.reflection import ReflectionModel
+from reflectnet.models.reflection import ReflectionModel, ReflectionShape
 from reflectnet.scoring.calibration import Calibration
 from reflectnet.system.files import whole, write_json
 from reflectnet.windows.slicing import Slicer
@@ -35,33 +34,35 @@ from reflectnet.windows.tokenizer import MARKERS, WordTokenizer
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 MANIFEST = "reflectnet.json"
 _PLAIN_LENGTH = 384  # what SQuAD checkpoints are tuned with
+_LENDING_SPEED: Speed = "exhaustive"  # a speed with no calibration of its own borrows this one's
 
 
-class _Reflection(Struct):
-    hidden_size: int
-    without: list[ReflectionPart]
-
-
-class _Checker(Struct):
-    source: Source
-    rank: int
-    every_window: bool
+def uncalibrated() -> dict[Speed, Calibration]:
+    return {_LENDING_SPEED: Calibration()}
 
 
 class _Manifest(Struct):
     format_version: int
+    method: str
+    settings: dict[str, Any]
+    companions: dict[str, Source | None]
+    """A copy in the folder, under the companion's name, comes first. None if there is only that copy."""
     encoder: Source | None
     """None if the folder holds the encoder itself."""
     adapters: AdapterConfig
     windows: WindowConfig
     markers: dict[str, str]
-    reflection: _Reflection | None
-    calibrations: dict[Speed, Calibration]
+    reflection: ReflectionShape | None
     speed: Speed
-    candidates: int
-    exact_spans: bool
-    ranker: Source | None
-    checker: _Checker | None
+    calibrations: dict[Speed, Calibration]
+
+
+class Companion(NamedTuple):
+    """A further pretrained network. The model's method knows what it is, and loads it."""
+
+    source: Source
+    weights: Mapping[str, Tensor] = MappingProxyType({})
+    """Any that the model has tuned."""
 
 
 @dataclass
@@ -71,18 +72,16 @@ class Model:
     windows: WindowConfig
     mrc: MrcModel
     reflection: ReflectionModel | None = None
-    calibrations: dict[Speed, Calibration] = field(default_factory=lambda: {"exhaustive": Calibration()})
+    method: str = "paper"
+    """Its name in `methods/registry.py`."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The method's own, as JSON. Nothing else reads them."""
+    companions: dict[str, Companion] = field(default_factory=dict)
+    calibrations: dict[Speed, Calibration] = field(default_factory=uncalibrated)
     speed: Speed = "balanced"
     """How it reads unless told otherwise."""
     seen: Integers = field(default_factory=lambda: np.empty(0, np.int64))
     """Hashes of the pages and questions that either stage trained on, which must not be calibrated on."""
-    is_plain: bool = False
-    """A question-answering checkpoint as it was published: it has a span head, and nothing else of ours."""
-    candidates: int = 1
-    """How many answers to a question reflection chooses among."""
-    exact_spans: bool = False
-    ranker: Ranker | None = None
-    checker: Checker | None = None
 
     @classmethod
     def from_encoder(
@@ -96,7 +95,7 @@ class Model:
         definition = source.backend_tokenizer.to_str()
         tokenizer = WordTokenizer(definition, source.pad_token_id, source.unk_token_id, markers)
         mrc = MrcModel(Encoder(pretrained.transformer, adapters, "mrc"), pretrained.span_head())
-        return cls(pretrained, tokenizer, windows, mrc.eval(), is_plain=not markers)
+        return cls(pretrained, tokenizer, windows, mrc.eval())
 
     @classmethod
     def named(cls, name: str | PathLike[str] | None) -> "Model":
@@ -117,6 +116,7 @@ class Model:
         length = min(_PLAIN_LENGTH, pretrained.max_length())
         model = cls.from_encoder(pretrained, WindowConfig(length, length * 2 // 3), AdapterConfig(), markers={})
         model.mrc.give_single_spans_only()
+        model.method = "plain"
         return model
 
     @classmethod
@@ -132,28 +132,23 @@ class Model:
             pretrained = load_pretrained(source, dropout, weights=bool(manifest.adapters.rank))
             model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters, manifest.markers)
             model.mrc.restore(migrations.mrc_weights(load_file(folder / "mrc.safetensors"), model.mrc.tuned()))
-            model.candidates, model.exact_spans = manifest.candidates, manifest.exact_spans
-            if manifest.ranker:
-                model.ranker = Ranker(_own_copy(folder / "ranker", manifest.ranker))
-            if checker := manifest.checker:
-                source = _own_copy(folder / "checker", checker.source)
-                model.checker = Checker(source, checker.rank).eval()
-                model.checker.every_window = checker.every_window
-                model.checker.restore(load_file(folder / "checker.safetensors"))
-            if shape := manifest.reflection:
-                model.reflection = model.new_reflection(shape.hidden_size, shape.without).eval()
-                model.reflection.restore(migrations.reflection_weights(load_file(folder / "reflection.safetensors")))
+            for name, companion_source in manifest.companions.items():
+                model.companions[name] = _stored_companion(folder, name, companion_source)
+            if manifest.reflection:
+                model.reflection = ReflectionModel(model.mrc.encoder, manifest.reflection).eval()
+                stored = load_file(folder / "reflection.safetensors")
+                model.reflection.restore(migrations.reflection_weights(stored, model.reflection.scorer))
             model.seen = load_file(folder / "seen.safetensors")["hashes"].numpy()
         except (OSError, ValueError, KeyError, TypeError, SafetensorError, msgspec.MsgspecError) as error:
             raise UserError(f"{folder}: the model is damaged or incomplete: {error}") from error
-        model.calibrations, model.speed = manifest.calibrations, manifest.speed
+        model.method = manifest.method
+        model.settings = manifest.settings
+        model.calibrations = manifest.calibrations
+        model.speed = manifest.speed
         return model
 
-    def new_reflection(self, hidden_size: int, without: Iterable[ReflectionPart]) -> ReflectionModel:
-        return ReflectionModel(self.mrc.encoder, hidden_size, without, chooses=self.candidates > 1)
-
     def calibration(self, speed: Speed) -> Calibration:
-        return self.calibrations.get(speed) or self.calibrations["exhaustive"].borrowed()
+        return self.calibrations.get(speed) or self.calibrations[_LENDING_SPEED].borrowed()
 
     @property
     def slicer(self) -> Slicer:
@@ -161,43 +156,70 @@ class Model:
 
     @property
     def stages(self) -> dict[str, StageModel]:
-        stages = {"mrc": self.mrc, "checker": self.checker, "reflection": self.reflection}
+        stages = {"mrc": self.mrc, "reflection": self.reflection}
         return {name: stage for name, stage in stages.items() if stage}
 
     def save(self, folder: Path, standalone: bool = False) -> None:
-        """A model with adapters only names its encoder, unless it is to stand alone."""
-        adapters = self.mrc.encoder.adapters
-        reflection = self.reflection
-        shape = _Reflection(reflection.hidden_size, sorted(reflection.without)) if reflection else None
-        source = self.pretrained.source
-        named = source if adapters.rank and not standalone else None
-        reading = self.windows, dict(self.tokenizer.markers), shape, self.calibrations, self.speed
-        manifest = _Manifest(migrations.FORMAT_VERSION, named, adapters, *reading, *self._companions())
+        """A model only names its companions, and with adapters its encoder, unless it is to stand alone."""
+        manifest = self._manifest(standalone)
+        weights = {name: stage.tuned() for name, stage in self.stages.items()}
+        weights |= {name: dict(companion.weights) for name, companion in self.companions.items() if companion.weights}
+        weights["seen"] = {"hashes": torch.tensor(self.seen)}
         with whole(folder) as draft, quietly():
             draft.mkdir()
             write_json(draft / MANIFEST, manifest)
-            for name, stage in self.stages.items():
-                (draft / f"{name}.safetensors").write_bytes(serialise(stage.tuned()))
-            (draft / "seen.safetensors").write_bytes(serialise({"hashes": torch.tensor(self.seen)}))
-            if not named:
-                encoder: Any = load_pretrained(source).network if adapters.rank else self.pretrained.network.config
-                encoder.save_pretrained(draft / "encoder")
-                self.pretrained.tokenizer.save_pretrained(draft / "encoder")
-            for name, companion in {"ranker": self.ranker, "checker": self.checker}.items():
-                if companion and standalone:
+            for name, tensors in weights.items():
+                (draft / f"{name}.safetensors").write_bytes(serialise(tensors))
+            if manifest.encoder is None:
+                self._save_encoder(draft / "encoder")
+            if standalone:
+                for name, companion in self.companions.items():
                     shutil.copytree(cached_folder(companion.source) or companion.source.name, draft / name)
 
     def mrc_fingerprint(self) -> str:
         """Equal for two models whose first stages give the same answers."""
-        digest = hashlib.sha256(msgspec.json.encode([self.tokenizer.fingerprint, self.windows, self._companions()]))
-        for name, tensor in sorted((self.mrc.state_dict() | (self.checker.tuned() if self.checker else {})).items()):
-            if ".reflection." not in name:
-                digest.update(tensor.detach().cpu().contiguous().numpy().data)
+        sources = {name: companion.source for name, companion in self.companions.items()}
+        reading = [self.tokenizer.fingerprint, self.windows, self.method, self.settings, sources]
+        digest = hashlib.sha256(msgspec.json.encode(reading, order="sorted"))
+        for weights in [self.mrc.state_dict(), *(companion.weights for companion in self.companions.values())]:
+            for name in sorted(weights):
+                if ".reflection." not in name:  # both stages' adapters lie in one transformer
+                    digest.update(weights[name].detach().cpu().contiguous().numpy().data)
         return digest.hexdigest()
 
-    def _companions(self) -> tuple[int, bool, Source | None, _Checker | None]:
-        checker = _Checker(own.source, own.rank, own.every_window) if (own := self.checker) else None
-        return self.candidates, self.exact_spans, self.ranker.source if self.ranker else None, checker
+    def _manifest(self, standalone: bool) -> _Manifest:
+        adapters = self.mrc.encoder.adapters
+        companions: dict[str, Source | None] = {}
+        for name, companion in self.companions.items():
+            is_copy_of_folder = standalone and Path(companion.source.name).is_dir()  # whose path is nobody's business
+            companions[name] = None if is_copy_of_folder else companion.source
+        return _Manifest(
+            format_version=migrations.FORMAT_VERSION,
+            method=self.method,
+            settings=self.settings,
+            companions=companions,
+            encoder=self.pretrained.source if adapters.rank and not standalone else None,
+            adapters=adapters,
+            windows=self.windows,
+            markers=dict(self.tokenizer.markers),
+            reflection=self.reflection.shape if self.reflection else None,
+            speed=self.speed,
+            calibrations=self.calibrations,
+        )
+
+    def _save_encoder(self, folder: Path) -> None:
+        """Adapters need the weights that they were trained on. A fully tuned encoder's are with its stages."""
+        if self.mrc.encoder.adapters.rank:
+            load_pretrained(self.pretrained.source).network.save_pretrained(folder)
+        else:
+            self.pretrained.network.config.save_pretrained(folder)
+        self.pretrained.tokenizer.save_pretrained(folder)
+
+
+def source_of(name: str) -> Source:
+    """What a recipe means by a name: a folder if there is one, or else a model on the Hub."""
+    folder = Path(name).expanduser()
+    return Source(str(folder) if folder.is_dir() else name)
 
 
 def store_calibrations(folder: Path, calibrations: dict[Speed, Calibration]) -> None:
@@ -211,8 +233,14 @@ def serialise(tensors: dict[str, Tensor]) -> bytes:
     return save({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()})
 
 
-def _own_copy(folder: Path, named: Source) -> Source:
-    return Source(str(folder)) if folder.is_dir() else named
+def _stored_companion(folder: Path, name: str, source: Source | None) -> Companion:
+    copy = folder / name
+    if copy.is_dir():
+        source = Source(str(copy.resolve()))
+    elif source is None:
+        raise FileNotFoundError(f"it has no {name}/")
+    weights = folder / f"{name}.safetensors"
+    return Companion(source, load_file(weights) if weights.exists() else {})
 
 
 def _read_manifest(path: Path) -> _Manifest:

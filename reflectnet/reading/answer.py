@@ -89,7 +89,7 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         """As `reflectnet ask --json` prints it. Extracted text goes with it, for the offsets to index."""
         best = self.best_guess or self
-        extracted = {str(each.source): each.document for each in (best, *best.runners_up) if each.is_extracted}
+        extracted = {str(answer.source): answer.document for answer in (best, *best.runners_up) if answer.is_extracted}
         return self._fields() | {
             "threshold": self.threshold,
             "read_in_part": self.read_in_part,

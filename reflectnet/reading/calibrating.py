@@ -1,52 +1,49 @@
-"""Fitting a calibration on the answers to labelled questions, for a run and for `calibrate` alike."""
+"""Fitting a calibration on the answers to labelled questions, for a run, `calibrate` and `teach` alike."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reflectnet.datasets.example import Label
-from reflectnet.documents.annotation import Annotation, AnswerType, YesNo
-from reflectnet.reading.guess import Guess, Score
+from reflectnet.datasets import Place, read_placed, require_labels
+from reflectnet.documents.annotation import AnswerType, YesNo
+from reflectnet.documents.document import Document
+from reflectnet.methods.base import Scored
+from reflectnet.models.model import Model
+from reflectnet.reading.labelling import Truth, as_quoted, judge
 from reflectnet.scoring import calibration, nq
-from reflectnet.scoring.calibration import PARTS, READING, Calibration, Part
-from reflectnet.scoring.labels import is_exact, is_right
+from reflectnet.scoring.calibration import MIN_ANSWERS, PARTS, READING, Calibration, Calibrator, Part
+from reflectnet.windows.store import origin
 
 
 class Answered(NamedTuple):
-    gold: tuple[Annotation, ...]
-    label: Label | None
-    """Where there is one, it is the judge."""
-    guesses: list[Guess]
-    """From best to worst."""
+    truth: Truth
+    best: Scored | None
+    """None if there was nothing to read."""
+
+    @classmethod
+    def quoting(cls, truth: Truth, answers: Sequence[Scored], documents: Sequence[Document]) -> "Answered":
+        """From a method's answers, best first. It is judged by the text that `ask` would give."""
+        if not answers:
+            return cls(truth, None)
+        return cls(truth, replace(answers[0], candidate=as_quoted(answers[0].candidate, documents)))
 
     @property
-    def said(self) -> YesNo:
-        return self.guesses[0].answer.yes_no if self.guesses else "NONE"
+    def yes_no(self) -> YesNo:
+        return self.best.answer.yes_no if self.best else "NONE"
 
 
-Answers = Sequence[Answered]
+class Labelled(NamedTuple):
+    """A labelled question, with the two hashes by which `Model.seen` would know it."""
 
-
-def outcomes(answers: Answers, score: Score) -> dict[Part, list[nq.Outcome]]:
-    results: dict[Part, list[nq.Outcome]] = {part: [] for part in PARTS}
-    for gold, label, guesses in answers:
-        answer, scores = (guesses[0].answer, guesses[0].scores(score)) if guesses else (Annotation(), [-math.inf] * 3)
-        long = nq.Outcome(nq.gold_has_long(gold), answer.has_long, nq.long_is_right(gold, answer), scores[0])
-        short = nq.Outcome(nq.gold_has_short(gold), answer.has_short, nq.short_is_right(gold, answer), scores[1])
-        given = long._replace(right=short.right if answer.has_short else long.right, score=scores[2])
-        if label:
-            right, is_answerable = bool(guesses) and is_right(label, guesses[0].texts), label.kind != "none"
-            long = nq.Outcome(is_answerable, long.answered, long.right or right, long.score)
-            # With exact spans, the short answer's score is that of being right to the word.
-            will_do = right and (not guesses[0].exact or is_exact(label, guesses[0].texts))
-            short = nq.Outcome(bool(label.answers), short.answered, will_do and short.answered, short.score)
-            given = nq.Outcome(is_answerable, given.answered, right, given.score)
-        for part, outcome in zip(PARTS, (long, short, given), strict=True):
-            results[part].append(outcome)
-    return results
+    id: str
+    place: Place
+    key: int
+    page: int
 
 
 class Accuracy(Struct):
@@ -57,29 +54,74 @@ class Accuracy(Struct):
     """How many questions, of any type, got an answer of this one."""
 
 
-def accuracy_by_type(answers: Answers) -> dict[str, Accuracy]:
+def labelled_questions(files: Sequence[Path], limit: int | None, model: Model) -> Iterator[Labelled]:
+    """Every question of these files. One that has no label is refused."""
+    for place, example in read_placed(files, limit):
+        if not example.label:
+            require_labels(example.annotations, place)
+        [query] = model.tokenizer.queries([(example.question, [example.document])])
+        yield Labelled(example.id, place, query.key, origin(example))
+
+
+def outcomes(answers: Sequence[Answered], part: Part) -> list[nq.Outcome]:
+    return [_outcome(answered, part) for answered in answers]
+
+
+def accuracy_by_type(answers: Sequence[Answered]) -> dict[str, Accuracy]:
     """By the gold answer's type, so that one which the model never gives cannot hide in an average."""
-    types: dict[AnswerType, Accuracy] = {kind: Accuracy() for kind in AnswerType if kind != AnswerType.NO_ANSWER}
-    for (gold, _, guesses), outcome in zip(answers, outcomes(answers, "reflection")["given"], strict=True):
-        if guesses:
-            types[guesses[0].answer.type].guessed += 1
-        if own := types.get(nq.accepted_answer(gold).type):
-            own.questions, own.right = own.questions + 1, own.right + outcome.right
-    return {kind.name.lower(): accuracy for kind, accuracy in types.items()}
+    by_type: dict[AnswerType, Accuracy] = {kind: Accuracy() for kind in AnswerType if kind != AnswerType.NO_ANSWER}
+    for (truth, best), outcome in zip(answers, outcomes(answers, "given"), strict=True):
+        if best:
+            by_type[best.answer.type].guessed += 1
+        gold_type = nq.accepted_answer(truth.annotations).type
+        if gold_type in by_type:
+            by_type[gold_type].questions += 1
+            by_type[gold_type].right += outcome.right
+    return {kind.name.lower(): accuracy for kind, accuracy in by_type.items()}
 
 
-def refit(old: Calibration, answers: Answers) -> Calibration:
+def refit(old: Calibration, answers: Sequence[Answered]) -> Calibration:
     """A part that cannot be fitted stays as it was. A guarantee is on the logit, so it outlives a refit."""
-    logits, heuristic, calibrators = outcomes(answers, "reflection"), outcomes(answers, "heuristic"), []
-    said = [each.said for each in answers]
+    calibrators = []
     for part in PARTS:
-        new = calibration.fit(logits[part], heuristic[part])
-        if part == "given":
-            # Its threshold is for quotes. A yes or no is less often right at the same logit, and would raise it.
-            quotes = [each for each, word in zip(logits[part], said, strict=True) if word == "NONE"]
-            new = own if (own := calibration.fit(quotes, heuristic[part])).fitted else new
-        if new.fitted and part != "long":
-            new = calibration.with_yes_no_apart(new, logits[part], said)
+        new = fit_part(answers, part, partial(calibration.fit, heuristic=_by_heuristic(answers, part)))
         guarantee = old[part].guarantee if old.reading == READING else None
         calibrators.append(replace(new if new.fitted else old[part], guarantee=guarantee))
     return Calibration(READING, *calibrators)
+
+
+def fit_part(answers: Sequence[Answered], part: Part, fit: Callable[[Sequence[nq.Outcome]], Calibrator]) -> Calibrator:
+    """Which answers a line is fitted on, and how yes and no are set apart. `fit` finds the line."""
+    every = outcomes(answers, part)
+    yes_no = [answered.yes_no for answered in answers]
+    quotes = [outcome for outcome, word in zip(every, yes_no, strict=True) if word == "NONE"]
+    # The given answer's threshold is for quotes. A yes or no is less often right at the same logit, and would raise it.
+    fits_quotes = part == "given" and sum(outcome.answered for outcome in quotes) >= MIN_ANSWERS
+    calibrator = fit(quotes) if fits_quotes else Calibrator()
+    if not calibrator.fitted:
+        calibrator = fit(every)
+    if calibrator.fitted and part != "long":
+        return calibration.with_yes_no_apart(calibrator, every, yes_no)
+    return calibrator
+
+
+def _by_heuristic(answers: Sequence[Answered], part: Part) -> list[nq.Outcome]:
+    """The same answers, with the heuristic score for their logit."""
+    return [
+        outcome._replace(score=answered.best.candidate.score) if answered.best else outcome
+        for answered, outcome in zip(answers, outcomes(answers, part), strict=True)
+    ]
+
+
+def _outcome(answered: Answered, part: Part) -> nq.Outcome:
+    truth, best = answered
+    is_answerable = truth.has_short if part == "short" else truth.has_long
+    if best is None:
+        return nq.Outcome(is_answerable, False, False, -math.inf)
+    right = judge(truth, best.candidate)
+    if part == "long":
+        return nq.Outcome(is_answerable, best.answer.has_long, right.long, best.long)
+    if part == "short":
+        is_right = right.short and (right.exact or not best.short_is_exact)
+        return nq.Outcome(is_answerable, best.answer.has_short, is_right, best.short)
+    return nq.Outcome(is_answerable, best.answer.has_long, right.given, best.given)

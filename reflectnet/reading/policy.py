@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from reflectnet.errors import UserError
-from reflectnet.models.features import span_probabilities
-from reflectnet.reading.guess import Guess, Score
+from reflectnet.methods.base import Scored
+from reflectnet.methods.effort import Effort
 from reflectnet.reading.predictor import Predictor
-from reflectnet.scoring.calibration import DEFAULT_PRECISION, PARTS, READING, Calibrator, Part
+from reflectnet.scoring.calibration import DEFAULT_PRECISION, READING, Calibration, Calibrator, Part
 from reflectnet.scoring.verdict import Confidence, Verdict
+
+Score = Literal["reflection", "heuristic"]
 
 
 @dataclass(frozen=True)
@@ -41,37 +44,59 @@ class Policy:
             raise UserError("A guarantee or a heuristic score is for one model, not for an ensemble")
         if self.precision and not all(member.calibration[part].spread for member in members for part in parts):
             raise UserError("A precision needs a calibrated model. Calibrate it with: reflectnet calibrate DATA")
-        model, speed = members[0].model, members[0].speed
-        speeds = [name for name, each in model.calibrations.items() if any(each[part].guarantee for part in parts)]
-        if self.guaranteed and (speed not in speeds or model.calibration(speed).reading != READING):
-            if speed in speeds:
-                cause = "This model's guarantee was measured under an earlier way of reading"
-            else:
-                where = f" at the speed {speed}, only at {' or '.join(speeds)}" if speeds else ""
-                cause = f"This model has no guarantee{where}"
-            raise UserError(f"{cause}. Get one with: reflectnet calibrate DATA --precision 0.9")
+        if self.guaranteed:
+            _require_guarantee(members[0], parts)
 
-    def verdict(self, predictor: Predictor, guess: Guess) -> Verdict:
-        if predictor.model.is_plain and self.score == "reflection":
-            span, nothing = span_probabilities(guess.features)  # it answers where it finds the span the likelier
-            long = short = given = Confidence(span, -math.inf if self.always_answer else nothing, calibrated=False)
-        else:
-            scores = zip(PARTS, guess.scores(self.score), strict=True)
-            long, short, given = (self._confidence(predictor.calibration[p], p, guess, score) for p, score in scores)
-        return Verdict(guess.answer, long, short, given, guess.document, guess.texts, guess.read_in_part)
+    def narrow(self, effort: Effort) -> Effort:
+        """A speed's effort, with what these options ask of the method."""
+        effort = replace(effort, answers=self.top_k, max_words=self.max_words)
+        return effort.for_heuristic() if self.score == "heuristic" else effort
 
-    def _confidence(self, calibrator: Calibrator, part: Part, guess: Guess, score: float) -> Confidence:
-        value, threshold = calibrator.confidence(score), calibrator.threshold
+    def verdict(self, calibration: Calibration, scored: Scored) -> Verdict:
+        return Verdict(
+            answer=scored.answer,
+            long=self._confidence(calibration.long, "long", scored, scored.long),
+            short=self._confidence(calibration.short, "short", scored, scored.short),
+            confidence=self._confidence(calibration.given, "given", scored, scored.given),
+            document=scored.document,
+            texts=scored.texts,
+        )
+
+    def _confidence(self, calibrator: Calibrator, part: Part, scored: Scored, score: float) -> Confidence:
+        threshold = self._threshold(calibrator, part, scored)
         if self.score == "heuristic":
-            value, threshold = score, calibrator.heuristic_threshold
-        elif self.guaranteed:
-            threshold = calibrator.guaranteed_threshold
-        elif calibrator.spread and (self.precision or part == "given"):  # NQ's two parts are scored by F1
-            precision = self.precision or DEFAULT_PRECISION
-            threshold = calibrator.threshold_for(precision)
-            if guess.answer.yes_no != "NONE" and part != "long":
-                threshold = max(threshold, calibrator.yes_no_threshold(precision))
-        # Probabilities were fitted on answers of any length. Only among rivals has reflection learnt from runners-up.
-        is_like_fitted = not self.max_words and bool(guess.evidence or not guess.is_spare)
-        calibrated = calibrator.fitted and self.score == "reflection" and is_like_fitted
-        return Confidence(value, -math.inf if self.always_answer else threshold, calibrated)
+            return Confidence(score, threshold, calibrated=False)
+        # Probabilities were fitted on answers of any length.
+        is_like_fitted = not self.max_words and scored.candidate.is_like_training
+        return Confidence(calibrator.confidence(score), threshold, calibrator.fitted and is_like_fitted)
+
+    def _threshold(self, calibrator: Calibrator, part: Part, scored: Scored) -> float:
+        if self.always_answer:
+            return -math.inf
+        if self.score == "heuristic":
+            return calibrator.heuristic_threshold
+        if self.guaranteed:
+            return calibrator.guaranteed_threshold
+        if scored.threshold is not None:
+            return scored.threshold
+        goes_by_precision = self.precision or part == "given"  # NQ's two parts are scored by F1
+        if not (calibrator.spread and goes_by_precision):
+            return calibrator.threshold
+        precision = self.precision or DEFAULT_PRECISION
+        threshold = calibrator.threshold_for(precision)
+        if scored.answer.yes_no != "NONE" and part != "long":
+            return max(threshold, calibrator.yes_no_threshold(precision))
+        return threshold
+
+
+def _require_guarantee(predictor: Predictor, parts: Sequence[Part]) -> None:
+    calibrations = predictor.model.calibrations
+    speeds = [speed for speed in calibrations if any(calibrations[speed][part].guarantee for part in parts)]
+    if predictor.speed not in speeds:
+        where = f" at the speed {predictor.speed}, only at {' or '.join(speeds)}" if speeds else ""
+        cause = f"This model has no guarantee{where}"
+    elif predictor.calibration.reading != READING:
+        cause = "This model's guarantee was measured under an earlier way of reading"
+    else:
+        return
+    raise UserError(f"{cause}. Get one with: reflectnet calibrate DATA --precision 0.9")

@@ -10,13 +10,18 @@ from reflectnet.scoring.verdict import Verdict
 
 def quoted(verdict: Verdict, document: Document, source: str | int) -> Answer:
     def quote(span: Span) -> Quote:
-        start, end = int(document.characters[span.start, 0]), int(document.characters[span.end - 1, 1])
+        start = int(document.characters[span.start, 0])
+        end = int(document.characters[span.end - 1, 1])
         return Quote(document.text[start:end], start, end)
 
     spans = verdict.answer.short or (cast(Span, verdict.answer.long),)
-    first, last = document.holder(spans[0].start), document.holder(spans[-1].end - 1)
+    # The passages that hold the answer's first word and its last.
+    first = document.holder(spans[0].start)
+    last = document.holder(spans[-1].end - 1)
     around = Span(first.start if first else spans[0].start, last.end if last else spans[-1].end)
-    passage, quotes = quote(around), tuple(map(quote, spans))
+    passage = quote(around)
+    quotes = tuple(map(quote, spans))
+    row = Span(first.start, first.end) if first and first.kind == "table" else None
     return Answer(
         type=cast(Type, verdict.answer.type.name.lower()),
         spans=quotes,
@@ -28,7 +33,7 @@ def quoted(verdict: Verdict, document: Document, source: str | int) -> Answer:
         document=document.text,
         headings=first.headings if first else (),
         place=document.place_at(quotes[0].start),
-        labelled_row=document.rendered(Span(*first[:2]), with_cues=True) if first and first.kind == "table" else None,
+        labelled_row=document.rendered(row, with_cues=True) if row else None,
         is_extracted=document.is_extracted,
         rendered=tuple(map(document.rendered, spans)),
         phrases=tuple(map(document.rendered, document.joined(spans))),

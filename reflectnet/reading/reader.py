@@ -11,19 +11,19 @@ import torch
 from reflectnet.config import SPEEDS, Dtype, Speed
 from reflectnet.documents.loading import Input, load
 from reflectnet.errors import UserError
+from reflectnet.methods.base import Question
 from reflectnet.models.model import Model
+from reflectnet.reading import driver
 from reflectnet.reading.answer import Answer
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
 from reflectnet.reading.quoting import quoted
-from reflectnet.reading.search import search
-from reflectnet.retrieval.collection import Collection, InMemory, Selection
-from reflectnet.scoring.verdict import Verdict
+from reflectnet.retrieval.collection import Collection, InMemory
 from reflectnet.system import hardware
 
 Name = str | PathLike[str] | None
 Documents = Input | Iterable[Input] | Collection
-_SELECTED_AT_ONCE = 64  # questions: each holds its own selection until it is answered
+_ANSWERED_AT_ONCE = 64  # questions, after which another thread may have its turn
 _LOADING = threading.Lock()  # transformers changes global state while it builds a model
 
 
@@ -59,7 +59,8 @@ class Reader:
         and for a checkpoint is "balanced". `dtype` is half precision where the device has it, and `device` is a GPU if
         there is one. `batch_size` windows are read at once; it changes no answer.
         """
-        _require_one_of("speed", speed or "balanced", SPEEDS)
+        if speed is not None:
+            _require_one_of("speed", speed, SPEEDS)
         _require_one_of("dtype", dtype, get_args(Dtype))
         if batch_size < 1:
             raise UserError(f"batch_size is {batch_size}, and must be at least 1")
@@ -67,12 +68,12 @@ class Reader:
         chosen = hardware.named_device(device)
         if not names:
             raise UserError("The list of models is empty")
-        return cls(*(Predictor(_load(name), chosen, batch_size, dtype, speed, frozen=True) for name in names))
+        return cls(*(_load(name, chosen, batch_size, dtype, speed) for name in names))
 
     @property
     def is_exhaustive(self) -> bool:
         """Whether it reads all that it is given, however much that is."""
-        return any(member.speed == "exhaustive" for member in self._members)
+        return any(member.effort.reads_everything for member in self._members)
 
     @overload
     def ask(self, question: str, documents: Documents, **options: Unpack[_Options]) -> Answer: ...
@@ -92,7 +93,8 @@ class Reader:
         reader abstains below a threshold. That is set for `precision`, the share of given answers that should be right
         (by default 0.8); or, with `guaranteed`, it is the one from `reflectnet calibrate --precision`.
         """
-        questions, collection = [question] if isinstance(question, str) else question, self._collection(documents)
+        questions = [question] if isinstance(question, str) else question
+        collection = self._collection(documents)
         answers = self.ask_each([(text, collection) for text in questions], **options)
         return answers[0] if isinstance(question, str) else answers
 
@@ -100,18 +102,17 @@ class Reader:
         """As `ask`, for questions that each have documents of their own. They share batches."""
         policy = Policy(**options)
         policy.check(self._members)
-        questions = [(question, self._collection(documents)) for question, documents in pairs]
-        if not all(question.strip() for question, _ in questions):
+        questions = [Question(text, self._collection(documents)) for text, documents in pairs]
+        if not all(question.text.strip() for question in questions):
             raise UserError("A question is empty")
-        answers = []
-        for start in range(0, len(questions), _SELECTED_AT_ONCE):
-            selected = [(text, own.select(text)) for text, own in questions[start : start + _SELECTED_AT_ONCE]]
+        answers: list[Answer] = []
+        for group in driver.in_groups(questions, _ANSWERED_AT_ONCE):
             with self._lock:
-                results = search(self._members, [(text, own.documents) for text, own in selected], policy)
-                found = [(verdicts, self._cuts(text)) for verdicts, (text, _) in zip(results, selected, strict=True)]
-            for (verdicts, is_cut), (_, own) in zip(found, selected, strict=True):
-                in_part = own.is_partial or any(verdict.read_in_part for verdict in verdicts)
-                answers.append(replace(_answer(verdicts, own), read_in_part=in_part, question_cut=is_cut))
+                results = list(driver.answer(self._members, group, policy))
+            answers += [
+                replace(_answer(result.answers), read_in_part=result.read_in_part, question_cut=result.question_cut)
+                for result in results
+            ]
         return answers
 
     def _collection(self, documents: Documents) -> Collection:
@@ -119,28 +120,25 @@ class Reader:
             return documents
         return InMemory(load(documents), whole=self.is_exhaustive)
 
-    def _cuts(self, question: str) -> bool:
-        lengths = ((each.model.slicer, len(each.model.tokenizer.question(question))) for each in self._members)
-        return any(slicer.layout(length, 0).question < length for slicer, length in lengths)
 
-
-def _answer(verdicts: Sequence[Verdict], selection: Selection) -> Answer:
-    if not verdicts:
+def _answer(best_first: Sequence[driver.Cited]) -> Answer:
+    if not best_first:
         return Answer()
-    best, *rest = (quoted(v, selection.documents[v.document], selection.sources[v.document]) for v in verdicts)
+    best, *rest = (quoted(cited.verdict, cited.document, cited.source) for cited in best_first)
     best = replace(best, runners_up=tuple(rest))
-    if (confidence := verdicts[0].confidence).suffices:
+    confidence = best_first[0].verdict.confidence
+    if confidence.suffices:
         return best
     threshold = confidence.threshold if confidence.threshold <= 1 else None
     return Answer(confidence=best.confidence, calibrated=best.calibrated, best_guess=best, threshold=threshold)
 
 
-def _load(name: Name) -> Model:
+def _load(name: Name, device: torch.device | None, batch_size: int, dtype: Dtype, speed: Speed | None) -> Predictor:
     with _LOADING, torch.random.fork_rng(devices=[]):  # new layers draw numbers, which the caller must not notice
-        model = Model.named(name)
-    if not model.reflection and not model.is_plain:
+        predictor = Predictor(Model.named(name), device, batch_size, dtype, speed, frozen=True)
+    if not predictor.method.can_reflect:
         raise UserError(f"{name} has only its first stage. Name the model/ folder of a finished run")
-    return model
+    return predictor
 
 
 def _require_one_of(name: str, value: str, choices: Sequence[str]) -> None:

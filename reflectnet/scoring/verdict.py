@@ -29,7 +29,6 @@ class Verdict(NamedTuple):
     document: int = 0
     texts: Sequence[str] = ()
     """For comparing answers, never for quoting."""
-    read_in_part: bool = False
 
     def withheld(self) -> "Verdict":
         """Without the parts that fall below their thresholds."""

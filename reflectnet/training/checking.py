@@ -1,82 +1,98 @@
-"""Guesses and figures for stored questions, with the work split evenly over the processes."""
+"""Answers and figures for stored questions, with the work split evenly over the processes."""
 
 from collections.abc import Callable, Sequence
 
 from accelerate import PartialState
 from accelerate.utils import gather_object
 
-from reflectnet.config import Speed
 from reflectnet.datasets import Gold
 from reflectnet.datasets.example import Prediction
 from reflectnet.documents.annotation import Annotation
-from reflectnet.reading.calibrating import Answered, Answers, outcomes
-from reflectnet.reading.guess import Guess, Score
+from reflectnet.methods.base import Scored
+from reflectnet.methods.effort import Effort
+from reflectnet.reading.calibrating import Answered, outcomes
+from reflectnet.reading.driver import find
+from reflectnet.reading.labelling import Truth
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.search import find, replay
 from reflectnet.scoring.nq import sweep
 from reflectnet.training.mining import Mined
 from reflectnet.windows.store import TokenStore
 
-Found = list[list[Guess]]
+Best = list[Scored | None]
+"""Each question's best answer, or None where there was nothing to read."""
+
+_READ_AT_ONCE = 4  # questions
 
 
-def read_afresh(predictor: Predictor, store: TokenStore) -> Found:
-    """With the MRC model as it now is."""
-    return _in_chunks(lambda chunk: find(predictor, store.queries(chunk)), range(len(store)), size=4)
+def read_afresh(predictor: Predictor, store: TokenStore) -> Best:
+    """By the heuristic score, with the MRC model as it now is."""
+
+    def work(questions: Sequence[int]) -> Best:
+        return _firsts(find(predictor, store.queries(questions), Policy("heuristic")))
+
+    return _shared_out(work, range(len(store)), _READ_AT_ONCE)
 
 
-def reflect(
-    predictor: Predictor,
-    mined: Mined,
-    questions: Sequence[int],
-    score: Score = "reflection",
-    speed: Speed | None = None,
-) -> Found:
-    """The best guess for each question, as `find` would give it."""
+def reflect(predictor: Predictor, mined: Mined, questions: Sequence[int], effort: Effort | None = None) -> Best:
+    """As `ask` would choose, at the predictor's effort or at this one."""
 
-    def work(chunk: Sequence[int]) -> Found:
-        return replay(predictor, [mined[question] for question in chunk], Policy(score), speed or predictor.speed)
+    def work(chunk: Sequence[int]) -> Best:
+        return _firsts(predictor.method.reflect([mined[question] for question in chunk], effort or predictor.effort))
 
-    return _in_chunks(work, questions, predictor.batch_size)
+    return _shared_out(work, questions, predictor.runner.batch_size)
 
 
-def predictions(store: TokenStore, found: Found) -> list[Prediction]:
-    """For the store's first questions, with raw scores: reflection's where it has run, or else heuristic."""
+def heuristic(predictor: Predictor, mined: Mined) -> Best:
+    """Needs no model to run, and so no other process."""
+    best: Best = []
+    for question in range(len(mined.store)):
+        best += _firsts(predictor.method.by_heuristic([mined[question]], predictor.effort))
+    return best
+
+
+def predictions(store: TokenStore, best: Best) -> list[Prediction]:
+    """For the store's first questions, with raw scores."""
     return [
-        Prediction(store.id(at), own[0].answer, *own[0].scores("reflection")[:2])
-        if own
-        else Prediction(store.id(at), Annotation(), 0, 0)
-        for at, own in enumerate(found)
+        Prediction(store.id(question), scored.answer, scored.long, scored.short)
+        if scored
+        else Prediction(store.id(question), Annotation(), 0, 0)
+        for question, scored in enumerate(best)
     ]
 
 
-def heuristic(predictor: Predictor, mined: Mined) -> Found:
-    """Needs no model to run, and so no other process."""
-    return [replay(predictor, [mined[at]], Policy("heuristic"), predictor.speed)[0] for at in range(len(mined.store))]
-
-
-def answers(store: TokenStore, found: Found) -> Answers:
-    return [Answered(store.annotations(at), store.label(at), own) for at, own in enumerate(found)]
+def answers(store: TokenStore, best: Best) -> list[Answered]:
+    return [
+        Answered(Truth(store.annotations(question), store.label(question)), scored)
+        for question, scored in enumerate(best)
+    ]
 
 
 def gold_of(store: TokenStore) -> Gold:
     return {store.id(question): store.annotations(question) for question in range(len(store))}
 
 
-def dev_figures(store: TokenStore, found: Found) -> dict[str, float]:
-    results = outcomes(answers(store, found), "reflection")
-    return {f"dev_{part}_f1": sweep(results[part]).f1 for part in ("long", "short")}
+def dev_figures(store: TokenStore, best: Best) -> dict[str, float]:
+    answered = answers(store, best)
+    return {
+        "dev_long_f1": sweep(outcomes(answered, "long")).f1,
+        "dev_short_f1": sweep(outcomes(answered, "short")).f1,
+    }
 
 
-def mean_f1(store: TokenStore, found: Found) -> float | None:
-    return sum(dev_figures(store, found).values()) / 2 if found else None
+def mean_f1(store: TokenStore, best: Best) -> float | None:
+    return sum(dev_figures(store, best).values()) / 2 if best else None
 
 
-def _in_chunks(work: Callable[[Sequence[int]], Found], questions: Sequence[int], size: int) -> Found:
+def _firsts(by_question: Sequence[Sequence[Scored]]) -> Best:
+    return [scored[0] if scored else None for scored in by_question]
+
+
+def _shared_out(work: Callable[[Sequence[int]], Best], questions: Sequence[int], chunk_size: int) -> Best:
     """Processes meet after one chunk each, so none waits long. The chunks do not depend on how many there are."""
-    state, found = PartialState(), []
-    for at in range(0, len(questions), size * state.num_processes):
-        start = at + size * state.process_index
-        found += gather_object(work(questions[start : start + size]))
-    return found
+    state = PartialState()
+    best: Best = []
+    for turn_start in range(0, len(questions), chunk_size * state.num_processes):
+        start = turn_start + chunk_size * state.process_index
+        best += gather_object(work(questions[start : start + chunk_size]))
+    return best

@@ -14,7 +14,6 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from reflectnet.errors import UserError
-from reflectnet.models import migrations
 from reflectnet.models.encoder import StageModel
 from reflectnet.models.model import serialise
 from reflectnet.system.files import write_whole
@@ -46,16 +45,27 @@ def load_checkpoint(path: Path, model: StageModel, optimizer: Any) -> tuple[Prog
     if not path.exists():
         return Progress(), {}
     try:
-        tensors = migrations.reflection_weights(load_file(path), "model/")
+        tensors = load_file(path)
     except SafetensorError as error:
         raise UserError(f"{path}: the checkpoint is damaged. Delete it to train this stage from its start") from error
     progress = msgspec.json.decode(tensors.pop("progress").numpy().tobytes(), type=Progress)
-    weights = {name: tensors.pop(f"model/{name}") for name in model.tuned()}
-    model.restore(weights)
-    best = {name: tensors.pop(f"best/{name}").clone() for name in weights if f"best/{name}" in tensors}
+    weights = _take(tensors, "model/")
+    try:
+        model.restore(weights)
+    except ValueError as error:
+        raise UserError(
+            f"{path}: the checkpoint is from another version of ReflectNet. Delete it to train this stage from its "
+            "start, or finish the run with that version"
+        ) from error
+    best = {name: weight.clone() for name, weight in _take(tensors, "best/").items()}
     state: dict[int, Weights] = defaultdict(dict)
     for key, tensor in tensors.items():
         _, index, name = key.split("/")
         state[int(index)][name] = tensor.clone()  # not a view of the file, which is about to be replaced
     optimizer.load_state_dict({"state": dict(state), "param_groups": optimizer.state_dict()["param_groups"]})
     return progress, best
+
+
+def _take(tensors: Weights, prefix: str) -> Weights:
+    """Remove those under this prefix, and give them without it."""
+    return {key.removeprefix(prefix): tensors.pop(key) for key in list(tensors) if key.startswith(prefix)}

@@ -3,26 +3,30 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from reflectnet.config import Config, flatten
 from reflectnet.datasets import is_drop, note_left_out
 from reflectnet.datasets.records import find_files
 from reflectnet.documents.annotation import AnswerType
+from reflectnet.documents.document import Integers
 from reflectnet.errors import UserError
-from reflectnet.models.checker import Checker
-from reflectnet.models.model import MANIFEST, Model
-from reflectnet.models.pretrained import Source, load_pretrained
-from reflectnet.models.ranker import Ranker
+from reflectnet.methods.registry import module_of
+from reflectnet.models.model import MANIFEST, Model, source_of, uncalibrated
+from reflectnet.models.pretrained import load_pretrained
 from reflectnet.models.word_level import ARCHITECTURES
 from reflectnet.models.word_level.untrained import untrained
-from reflectnet.scoring.calibration import Calibration
 from reflectnet.training.processes import cores_per_process
 from reflectnet.training.run_folder import RunFolder
 from reflectnet.windows.preparation import prepare
 from reflectnet.windows.store import TokenStore
+
+Mask = NDArray[np.bool_]
+"""One flag for each question of a store."""
 
 
 @dataclass(frozen=True)
@@ -39,61 +43,77 @@ class Inputs:
     """`questions` again, split by page for out-of-fold mining; empty without it."""
 
 
+class ReflectionFold(NamedTuple):
+    to_train_on: list[int]
+    to_calibrate_on: list[int]
+    """Of `data.train`, and new to the MRC model."""
+
+
 def load_inputs(config: Config, folder: RunFolder) -> Inputs:
     data = config.data
-    train_files, dev_files = _files(data.train, "train"), _files(data.dev, "dev")
+    train_files = _files(data.train, "train")
+    dev_files = _files(data.dev, "dev")
     saved = next(filter(Path.exists, [folder.model, folder.mrc]), None)
     model = Model.from_pretrained(saved, config.dropout) if saved else starting_model(config)
-    workers, processes = data.workers or cores_per_process(), int(os.environ.get("WORLD_SIZE", "1"))
+    workers = data.workers or cores_per_process()
+    processes = int(os.environ.get("WORLD_SIZE", "1"))
     dev = prepare(dev_files, model.tokenizer, folder.cache, data.limit, workers, processes)
-    extra = find_files(data.extra, " (data.extra)") if data.extra else []
-    train = prepare(train_files + extra, model.tokenizer, folder.cache, data.limit, workers, processes)
+    extra_files = find_files(data.extra, " (data.extra)") if data.extra else []
+    train = prepare(train_files + extra_files, model.tokenizer, folder.cache, data.limit, workers, processes)
 
-    # A page's hash decides, so runs with any seed, and runs that start from this one, hold out the same pages.
-    pages, keys = train.column("origin"), train.column("key")
-    is_own = train.files < len(train_files)
-    trained = ~np.isin(pages, pages[is_own & (pages < int(data.holdout * 2**63))]) | np.isin(pages, model.seen)
-    if not trained.any():
-        raise UserError(f"data.holdout={data.holdout} leaves no page to train on. Lower it, or add data")
+    pages = train.column("origin")
+    keys = train.column("key")
+    is_extra = train.files >= len(train_files)
+    is_trained = _is_trained(pages, is_extra, model.seen, data.holdout)
     note_left_out(train_files)
-    model.seen = np.unique(np.concatenate([model.seen, pages[trained], keys[trained]]))
-    held = is_own & ~np.isin(
-        keys, model.seen
-    )  # which also drops a copy of a trained question under another page's name
+    model.seen = np.unique(np.concatenate([model.seen, pages[is_trained], keys[is_trained]]))
+    # Going by the question's hash also drops a copy of a trained question under another page's name.
+    is_held_out = ~is_extra & ~np.isin(keys, model.seen)
+
     if data.single_span or (data.single_span is None and all(map(is_drop, train_files))):
-        trained &= np.array([train.target(index).type == AnswerType.SINGLE_SPAN for index in range(len(train))])
-        if not trained.any():
+        is_trained &= np.array([train.target(index).type == AnswerType.SINGLE_SPAN for index in range(len(train))])
+        if not is_trained.any():
             raise UserError("data.train has no single-span question to train on")
-    count = config.mrc.folds
-    folds = [np.flatnonzero(trained & (pages % count == fold)).tolist() for fold in range(count)]
+    fold_count = config.mrc.folds
+    folds = [_questions(is_trained & (pages % fold_count == fold)) for fold in range(fold_count)]
     if not all(folds):
-        raise UserError(f"data.train has too few pages for mrc.folds={count}")
-    return Inputs(model, train, dev, dev_files, np.flatnonzero(trained).tolist(), np.flatnonzero(held).tolist(), folds)
+        raise UserError(f"data.train has too few pages for mrc.folds={fold_count}")
+    return Inputs(model, train, dev, dev_files, _questions(is_trained), _questions(is_held_out), folds)
 
 
-def reflection_folds(config: Config, inputs: Inputs) -> list[tuple[list[int], list[int]]]:
-    """For each fold, the questions to train on, and those to calibrate on: of `data.train`, and new to the reader."""
-    if not (count := config.reflection.folds):
+def reflection_folds(config: Config, inputs: Inputs) -> list[ReflectionFold]:
+    """Split by page. Empty without `reflection.folds`."""
+    fold_count = config.reflection.folds
+    if not fold_count:
         return []
-    questions, seen = np.array(inputs.questions), starting_model(config, alone=True).seen
-    pages, keys = (inputs.train.column(name)[questions] for name in ("origin", "key"))
-    is_own = inputs.train.files[questions] < len(_files(config.data.train, "train"))
-    is_new = is_own & ~np.isin(pages, seen) & ~np.isin(keys, seen)
-    folds = [(questions[pages % count != at], questions[is_new & (pages % count == at)]) for at in range(count)]
-    return [(rest.tolist(), own.tolist()) for rest, own in folds if len(rest) and len(own)]
+    questions = np.array(inputs.questions)
+    pages = inputs.train.column("origin")[questions]
+    keys = inputs.train.column("key")[questions]
+    seen_before = starting_encoder(config).seen
+    is_extra = inputs.train.files[questions] >= len(_files(config.data.train, "train"))
+    is_new = ~is_extra & ~np.isin(pages, seen_before) & ~np.isin(keys, seen_before)
+    folds = []
+    for number in range(fold_count):
+        in_fold = pages % fold_count == number
+        folds.append(ReflectionFold(questions[~in_fold].tolist(), questions[in_fold & is_new].tolist()))
+    return [fold for fold in folds if fold.to_train_on and fold.to_calibrate_on]
 
 
-def starting_model(config: Config, alone: bool = False) -> Model:
-    """What `encoder` names, with new heads where it has none. If `alone`, no ranker or checker is added."""
+def starting_model(config: Config) -> Model:
+    """The starting encoder, with the method that the recipe asks for."""
+    model = starting_encoder(config)
+    module_of(config.method).configure(model, config)
+    model.method = config.method
+    model.speed = config.speed
+    return model
+
+
+def starting_encoder(config: Config) -> Model:
+    """What `encoder` names, with new heads where it has none."""
     torch.manual_seed(config.seed)
-    named = Path(config.encoder).expanduser()
-    if (named / MANIFEST).exists():
-        model = Model.from_pretrained(named, config.dropout)
-        for (key, theirs), (_, ours) in zip(flatten(model.mrc.encoder.adapters), flatten(config.adapters), strict=True):
-            if theirs != ours:
-                raise UserError(f"{named} was trained with adapters.{key}={theirs}. Set the same to start from it")
-        model.windows, model.calibrations = config.windows, {"exhaustive": Calibration()}
-        model.reflection = None
+    folder = Path(config.encoder).expanduser()
+    if (folder / MANIFEST).exists():
+        model = _first_stage_of(folder, config)
     elif config.mrc.epochs == 0:
         raise UserError("mrc.epochs=0 keeps a trained MRC model, so encoder must name one, such as runs/first/model")
     elif config.encoder in ARCHITECTURES:
@@ -102,27 +122,41 @@ def starting_model(config: Config, alone: bool = False) -> Model:
         network = untrained(config.encoder, config.word_vectors, config.dropout)
         model = Model.from_encoder(network, config.windows, config.adapters)
     else:
-        pretrained = load_pretrained(_source(config.encoder), config.dropout)
+        pretrained = load_pretrained(source_of(config.encoder), config.dropout)
         model = Model.from_encoder(pretrained, config.windows, config.adapters)
-    if config.windows.length > (longest := model.pretrained.max_length()):
+    longest = model.pretrained.max_length()
+    if config.windows.length > longest:
         raise UserError(f"windows.length is {config.windows.length}, but {config.encoder} reads at most {longest}")
-    model.speed, model.candidates = config.speed, config.reflection.candidates
-    model.exact_spans = config.reflection.exact_spans
-    if alone:
-        return model
-    model.ranker = Ranker(_source(config.ranker)) if config.ranker else None
-    if not config.checker.name:
-        model.checker = None
-    elif not model.checker:
-        model.checker = Checker(_source(config.checker.name), config.checker.rank).eval()
-    if model.checker:
-        model.checker.every_window = config.checker.every_window
     return model
 
 
-def _source(name: str) -> Source:
-    folder = Path(name).expanduser()
-    return Source(str(folder) if folder.is_dir() else name)
+def _first_stage_of(folder: Path, config: Config) -> Model:
+    model = Model.from_pretrained(folder, config.dropout)
+    wanted = dict(flatten(config.adapters))
+    for key, stored in flatten(model.mrc.encoder.adapters):
+        if stored != wanted[key]:
+            raise UserError(f"{folder} was trained with adapters.{key}={stored}. Set the same to start from it")
+    model.windows = config.windows
+    model.calibrations = uncalibrated()
+    model.reflection = None
+    return model
+
+
+def _is_trained(pages: Integers, is_extra: Mask, seen: Integers, holdout: float) -> Mask:
+    """A page's hash decides, so runs with any seed, and runs that start from this one, hold out the same pages."""
+    is_drawn = pages < int(holdout * 2**63)  # hashes are spread evenly over 63 bits
+    # Extra data holds nothing out. But its questions on a page that is held out are not trained on either.
+    is_on_held_out_page = np.isin(pages, pages[is_drawn & ~is_extra])
+    # A page that the starting model has trained on is of no use for calibration.
+    is_trained: Mask = ~is_on_held_out_page | np.isin(pages, seen)
+    if not is_trained.any():
+        raise UserError(f"data.holdout={holdout} leaves no page to train on. Lower it, or add data")
+    return is_trained
+
+
+def _questions(mask: Mask) -> list[int]:
+    questions: list[int] = np.flatnonzero(mask).tolist()
+    return questions
 
 
 def _files(patterns: str | list[str], split: str) -> list[Path]:

@@ -1,6 +1,6 @@
 """A run: the stages in order. Each leaves its result on disk, and is skipped when that is there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -8,13 +8,13 @@ import msgspec
 import torch
 from accelerate import Accelerator
 
-from reflectnet.config import SPEEDS, Config, Speed, flatten
+from reflectnet.config import Config, Speed, flatten
 from reflectnet.datasets import history, leaderboard, read_examples
-from reflectnet.datasets.example import Prediction
+from reflectnet.datasets.example import Example, Prediction
+from reflectnet.methods.effort import EFFORTS, Effort
 from reflectnet.models.model import Model
 from reflectnet.models.reflection import ReflectionModel
-from reflectnet.reading.calibrating import Answered, Answers, accuracy_by_type, outcomes, refit
-from reflectnet.reading.guess import Guess
+from reflectnet.reading.calibrating import Answered, accuracy_by_type, outcomes, refit
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring import nq
@@ -24,13 +24,11 @@ from reflectnet.scoring.verdict import SILENCE
 from reflectnet.system import progress
 from reflectnet.system.files import write_json
 from reflectnet.training import checking, loop, processes
-from reflectnet.training.inputs import load_inputs, reflection_folds, starting_model
-from reflectnet.training.mining import Mined, mine, mining_speed
-from reflectnet.training.ranked import RankedSampler, rank_store
+from reflectnet.training.inputs import load_inputs, reflection_folds, starting_encoder, starting_model
+from reflectnet.training.mining import Mined, MinedSubset, mine
 from reflectnet.training.reflecting import ReflectionTask
 from reflectnet.training.run_folder import RunFolder
-from reflectnet.training.tasks import CheckerTask, MrcTask, Sampler
-from reflectnet.windows.sampling import WindowSampler
+from reflectnet.training.tasks import MrcTask
 from reflectnet.windows.store import TokenStore
 
 OUTCOMES = "outcomes.json"
@@ -58,163 +56,173 @@ def complete(config: Config, folder: RunFolder, accelerator: Accelerator) -> Non
 
 class Run:
     def __init__(self, config: Config, folder: RunFolder, accelerator: Accelerator) -> None:
-        self.config, self.folder, self.accelerator = config, folder, accelerator
-        self.inputs = inputs = load_inputs(config, folder)
-        self.predictor = self._predictor(inputs.model)
-        fingerprints = {"data.train": inputs.train.fingerprint, "data.dev": inputs.dev.fingerprint}
+        self.config = config
+        self.folder = folder
+        self.accelerator = accelerator
+        self.inputs = load_inputs(config, folder)
+        self.predictor = self._predictor(self.inputs.model)
+        fingerprints = {"data.train": self.inputs.train.fingerprint, "data.dev": self.inputs.dev.fingerprint}
         processes.on_main(accelerator, lambda: folder.begin(fingerprints))
 
     def finish(self) -> None:
-        inputs, folder, accelerator = self.inputs, self.folder, self.accelerator
+        """Train the MRC model, mine, train reflection, calibrate, and report on dev."""
+        inputs = self.inputs
+        accelerator = self.accelerator
         progress.note(
             f"{len(inputs.questions):,} questions to train on, {len(inputs.held_out):,} held out, "
             f"{len(inputs.dev):,} in dev; "
-            f"{accelerator.num_processes} x {accelerator.device.type}, {self.predictor.precision}"
+            f"{accelerator.num_processes} x {accelerator.device.type}, {self.predictor.runner.precision}"
         )
-        processes.track(accelerator, folder.path, {key: str(value) for key, value in flatten(self.config)})
-        has_model = folder.model.exists()
-        dev = self.read_dev() if has_model else self.stage_one()
-        if not has_model:
-            train = self._mine_train()
-            out_of_fold = self._answer_out_of_fold(train, dev)
-            self._train_reflection(train, inputs.questions, dev, "reflection")
-            self._calibrate(train, out_of_fold)
-            processes.on_main(accelerator, lambda: inputs.model.save(folder.model))
-        for stage in ["reflection", *(f"reflection-fold{at + 1}" for at in range(self.config.reflection.folds))]:
-            self._drop_checkpoint(stage)
+        processes.track(accelerator, self.folder.path, {key: str(value) for key, value in flatten(self.config)})
+        if self.folder.model.exists():
+            dev = self.read_dev()
+        else:
+            dev = self.stage_one()
+            self._stage_two(dev)
+        self._drop_checkpoint("reflection")
+        for number in range(1, self.config.reflection.folds + 1):
+            self._drop_checkpoint(f"reflection-fold{number}")
 
         progress.note("Scoring dev")
-        found = checking.reflect(self.predictor, dev, range(len(inputs.dev)))
+        best = checking.reflect(self.predictor, dev, range(len(inputs.dev)))
         if accelerator.is_main_process:
-            self._write_accuracy(checking.answers(dev.store, found))
-            self._write_results(dev, found)
+            self._write_accuracy(checking.answers(dev.store, best))
+            self._write_results(dev, best)
 
     def stage_one(self) -> Mined:
-        """Train the readers, and give their answers to dev."""
-        self.train_readers()
+        """Train the MRC model, and give its answers to dev."""
+        self.train_mrc()
         return self.read_dev()
 
-    def train_readers(self) -> None:
-        self._train_readers(self.predictor, self.inputs.questions, self.folder.mrc)
+    def train_mrc(self) -> None:
+        self._train_mrc(self.predictor, self.inputs.questions, self.folder.mrc)
 
     def read_dev(self) -> Mined:
-        return self._mine(self.predictor, self.inputs.dev, "Reading dev", self.predictor.speed)
+        return self._mine(self.predictor, self.inputs.dev, "Reading dev", self.predictor.effort)
 
-    def reader_tasks(self, predictor: Predictor, questions: Sequence[int], name: str) -> list[loop.Task]:
-        inputs, config, slicer = self.inputs, self.config, predictor.model.slicer
-        sampler: Sampler
-        if predictor.model.ranker:
-            ranked = rank_store(
-                predictor, inputs.train, self.folder.cache, config.runtime.mining_chunk, config.mrc.ranked
-            )
-            sampler = RankedSampler(inputs.train, ranked, questions, slicer, config.mrc.negatives)
-        else:
-            sampler = WindowSampler(inputs.train, questions, slicer, config.mrc.negatives, config.mrc.hard_negatives)
-        mrc = MrcTask(predictor, sampler, inputs.dev, inputs.train.subset(inputs.held_out), config, name)
-        tunes_checker = predictor.model.checker and predictor.model.checker.is_tuned and config.checker.epochs
-        return [CheckerTask(predictor, sampler, config, f"{name}-checker"), mrc] if tunes_checker else [mrc]
+    def mrc_task(self, predictor: Predictor, questions: Sequence[int], name: str) -> MrcTask:
+        train = self.inputs.train
+        sampler = predictor.trainable.sampler(train, questions, self.config, self.folder.cache)
+        return MrcTask(predictor, sampler, self.inputs.dev, train.subset(self.inputs.held_out), self.config, name)
 
-    def _train_readers(self, predictor: Predictor, questions: Sequence[int], saved: Path) -> None:
+    def _train_mrc(self, predictor: Predictor, questions: Sequence[int], saved: Path) -> None:
         if not saved.exists():
-            for task in self.reader_tasks(predictor, questions, saved.name) if self.config.mrc.epochs else ():
-                self._train(task)
+            if self.config.mrc.epochs:
+                self._train(self.mrc_task(predictor, questions, saved.name))
             processes.on_main(self.accelerator, lambda: predictor.model.save(saved))
         self._drop_checkpoint(saved.name)
-        self._drop_checkpoint(f"{saved.name}-checker")
 
-    def _train_reflection(self, train: Mined, questions: Sequence[int], dev: Mined, name: str) -> None:
-        parts = train, questions, self.inputs.held_out, dev
-        self._train(ReflectionTask(self.predictor, self._new_reflection(), *parts, self.config, name))
-
-    def _answer_out_of_fold(self, train: Mined, dev: Mined) -> dict[Speed, list[Answered]]:
-        """At each speed that reads all of these questions as mining did."""
-        folds, model = reflection_folds(self.config, self.inputs), self.predictor.model
-        speeds = [speed for speed in SPEEDS if all(train.holds(at, model, speed) for _, own in folds for at in own)]
-        answers: dict[Speed, list[Answered]] = {speed: [] for speed in SPEEDS}
-        for number, (rest, own) in enumerate(folds, start=1):
-            self._train_reflection(train, rest, dev, f"reflection-fold{number}")
-            for speed in speeds:
-                found = checking.reflect(self.predictor, train, own, speed=speed)
-                answers[speed] += checking.answers(train.store.subset(own), found)
-        return answers
-
-    def _new_reflection(self) -> ReflectionModel:
-        """With folds, it starts from the encoder as it was before the run, which does not know the mined answers."""
-        settings = self.config.reflection
-        untuned = starting_model(self.config, alone=True).mrc.encoder.tuned() if self.inputs.folds else {}
-        torch.manual_seed(self.config.seed)
-        reflection = self.inputs.model.new_reflection(settings.hidden_size, settings.without)
-        for name, weight in reflection.encoder.tuned().items() if untuned else ():
-            weight.data.copy_(untuned[name])
-        return reflection
+    def _stage_two(self, dev: Mined) -> None:
+        train = self._mine_train()
+        out_of_fold = self._answer_out_of_fold(train, dev)
+        self._train_reflection(train, self.inputs.questions, dev, "reflection")
+        self._calibrate(train, out_of_fold)
+        processes.on_main(self.accelerator, lambda: self.inputs.model.save(self.folder.model))
 
     def _mine_train(self) -> Mined:
-        inputs, store = self.inputs, self.inputs.train
-        if not inputs.folds:
+        store = self.inputs.train
+        held_out = self.inputs.held_out
+        if not self.inputs.folds:
             return self._mine(self.predictor, store, "Mining")
-        parts = [(fold, self._mine_fold(number, fold)) for number, fold in enumerate(inputs.folds, start=1)]
-        if inputs.held_out:
-            parts.append(
-                (inputs.held_out, self._mine(self.predictor, store.subset(inputs.held_out), "Mining held out"))
-            )
-        return Mined.join(store, parts)
+        subsets = [self._mine_fold(number, fold) for number, fold in enumerate(self.inputs.folds, start=1)]
+        if held_out:
+            subsets.append(MinedSubset(held_out, self._mine(self.predictor, store.subset(held_out), "Mining held out")))
+        return Mined.join(store, subsets)
 
-    def _mine_fold(self, number: int, fold: list[int]) -> Mined:
+    def _mine_fold(self, number: int, fold: list[int]) -> MinedSubset:
+        """With a further MRC model, which trains on the other folds."""
         saved = self.folder.stage_one / f"fold{number}"
         predictor = self._predictor(Model.from_pretrained(saved) if saved.exists() else starting_model(self.config))
         predictor.model.seen = self.inputs.model.seen
-        self._train_readers(predictor, sorted(set(self.inputs.questions) - set(fold)), saved)
-        return self._mine(predictor, self.inputs.train.subset(fold), f"Mining fold {number}")
+        self._train_mrc(predictor, sorted(set(self.inputs.questions) - set(fold)), saved)
+        return MinedSubset(fold, self._mine(predictor, self.inputs.train.subset(fold), f"Mining fold {number}"))
+
+    def _train_reflection(self, train: Mined, questions: Sequence[int], dev: Mined, name: str) -> None:
+        reflection = self._new_reflection()
+        held_out = self.inputs.held_out
+        self._train(ReflectionTask(self.predictor, reflection, train, questions, held_out, dev, self.config, name))
+
+    def _new_reflection(self) -> ReflectionModel:
+        """With folds, it starts from the encoder as it was before the run, which does not know the mined answers."""
+        untuned = starting_encoder(self.config).mrc.encoder.tuned() if self.inputs.folds else {}
+        torch.manual_seed(self.config.seed)
+        shape = self.predictor.trainable.reflection_shape(self.config.reflection)
+        reflection = ReflectionModel(self.inputs.model.mrc.encoder, shape)
+        if untuned:
+            for name, weight in reflection.encoder.tuned().items():
+                weight.data.copy_(untuned[name])
+        return reflection
+
+    def _answer_out_of_fold(self, train: Mined, dev: Mined) -> dict[Speed, list[Answered]]:
+        """Training questions, each by a scorer that left it out, at each speed for which mining covers them all."""
+        folds = reflection_folds(self.config, self.inputs)
+        questions = [question for fold in folds for question in fold.to_calibrate_on]
+        efforts = [effort for effort in EFFORTS.values() if not self._not_covered(train, questions, effort)]
+        answers: dict[Speed, list[Answered]] = {speed: [] for speed in EFFORTS}
+        for number, fold in enumerate(folds, start=1):
+            self._train_reflection(train, fold.to_train_on, dev, f"reflection-fold{number}")
+            for effort in efforts:
+                best = checking.reflect(self.predictor, train, fold.to_calibrate_on, effort)
+                answers[effort.speed] += checking.answers(train.store.subset(fold.to_calibrate_on), best)
+        return answers
 
     def _calibrate(self, train: Mined, out_of_fold: dict[Speed, list[Answered]]) -> None:
         """At each speed. Only the documents that it reads otherwise than mining did are read again."""
-        held_out, store, predictor = self.inputs.held_out, train.store, self.predictor
-        for speed in SPEEDS:
-            again = [question for question in held_out if not train.holds(question, predictor.model, speed)]
-            same = sorted(set(held_out) - set(again))
-            found = checking.reflect(predictor, train, same, speed=speed)
+        held_out = self.inputs.held_out
+        for speed, effort in EFFORTS.items():
+            again = self._not_covered(train, held_out, effort)
+            covered = sorted(set(held_out) - set(again))
+            best = checking.reflect(self.predictor, train, covered, effort)
             if again:
-                mined = self._mine(predictor, store.subset(again), f"Reading held out, {speed}", speed)
-                found += checking.reflect(predictor, mined, range(len(again)), speed=speed)
-            answers = checking.answers(store.subset(same + again), found)
-            predictor.model.calibrations[speed] = refit(Calibration(), [*answers, *out_of_fold[speed]])
+                mined = self._mine(self.predictor, train.store.subset(again), f"Reading held out, {speed}", effort)
+                best += checking.reflect(self.predictor, mined, range(len(again)), effort)
+            answers = checking.answers(train.store.subset(covered + again), best)
+            self.predictor.model.calibrations[speed] = refit(Calibration(), [*answers, *out_of_fold[speed]])
         for part in ("long", "short"):
             if not self.predictor.calibration[part].fitted:
                 progress.note(f"{len(held_out)} held-out questions cannot calibrate {part} answers, which stay raw")
 
-    def _write_accuracy(self, answers: Answers) -> None:
+    def _not_covered(self, mined: Mined, questions: Sequence[int], effort: Effort) -> list[int]:
+        return [question for question in questions if not mined.covers(question, self.predictor.trainable, effort)]
+
+    def _write_accuracy(self, answers: Sequence[Answered]) -> None:
         by_type = accuracy_by_type(answers)
-        shown = (f"{kind} {each.right} of {each.questions}" for kind, each in by_type.items() if each.questions)
+        shown = (f"{kind} {count.right} of {count.questions}" for kind, count in by_type.items() if count.questions)
         progress.note(f"Best guess right on dev: {', '.join(shown)}")
         write_json(self.folder.path / "types.json", by_type)
-        write_json(self.folder.path / OUTCOMES, outcomes(answers, "reflection")["given"])
+        write_json(self.folder.path / OUTCOMES, outcomes(answers, "given"))
 
-    def _write_results(self, dev: Mined, found: list[list[Guess]]) -> None:
-        folder, files, limit = self.folder, self.inputs.dev_files, self.config.data.limit
-        gold, reflected, heuristic = checking.gold_of(dev.store), list[Prediction](), list[Prediction]()
-        examples = read_examples(files, limit)  # the store has no byte offsets
-        for example, *both in zip(examples, found, checking.heuristic(self.predictor, dev), strict=True):
-            for guesses, policy, own in zip(both, (Policy(), Policy("heuristic")), (reflected, heuristic), strict=True):
-                own.append((policy.verdict(self.predictor, guesses[0]) if guesses else SILENCE).prediction(example))
+    def _write_results(self, dev: Mined, best: checking.Best) -> None:
+        folder = self.folder
+        reflected = self._predictions(best, Policy())
+        heuristic = self._predictions(checking.heuristic(self.predictor, dev), Policy("heuristic"))
         leaderboard.write(folder.predictions, reflected)
         leaderboard.write(folder.heuristic_predictions, heuristic)
+        gold = checking.gold_of(dev.store)
         systems = {"reflection": reflected, "heuristic": heuristic}
-        write_report(folder.report, gold, systems, read_examples(files, limit), history.read(folder.path))
-        write_json(folder.metrics, {name: nq.score(gold, systems[name]) for name in reversed(systems)})
+        write_report(folder.report, gold, systems, self._dev_examples(), history.read(folder.path))
+        write_json(folder.metrics, {"heuristic": nq.score(gold, heuristic), "reflection": nq.score(gold, reflected)})
+
+    def _predictions(self, best: checking.Best, policy: Policy) -> list[Prediction]:
+        verdicts = (policy.verdict(self.predictor.calibration, scored) if scored else SILENCE for scored in best)
+        return [verdict.prediction(example) for verdict, example in zip(verdicts, self._dev_examples(), strict=True)]
+
+    def _dev_examples(self) -> Iterator[Example]:
+        """From their files again: the store has no byte offsets."""
+        return read_examples(self.inputs.dev_files, self.config.data.limit)
 
     def _predictor(self, model: Model) -> Predictor:
         return Predictor(model, self.accelerator.device, self.config.runtime.read_batch, self.config.runtime.precision)
 
-    def _mine(self, predictor: Predictor, store: TokenStore, title: str, speed: Speed | None = None) -> Mined:
-        chunk = self.config.runtime.mining_chunk
-        return mine(predictor, store, self.folder.cache, chunk, title, speed or mining_speed(predictor.model))
+    def _mine(self, predictor: Predictor, store: TokenStore, title: str, effort: Effort | None = None) -> Mined:
+        chunk_size = self.config.runtime.mining_chunk
+        return mine(predictor, store, self.folder.cache, chunk_size, title, effort or predictor.trainable.mining_effort)
 
     def _train(self, task: loop.Task) -> None:
         # Weights & Biases drops steps that do not rise, so each stage counts on from those before it.
-        logged = sum(
-            int(rows[-1]["step"]) for name, rows in history.read(self.folder.path).items() if name != task.name
-        )
-        state = loop.train(task, self.config, self.accelerator, self.folder.checkpoint(task.name), logged)
+        others = [rows for name, rows in history.read(self.folder.path).items() if name != task.name]
+        logged_steps = sum(int(rows[-1]["step"]) for rows in others)
+        state = loop.train(task, self.config, self.accelerator, self.folder.checkpoint(task.name), logged_steps)
         processes.on_main(self.accelerator, lambda: history.write(self.folder.path, task.name, state.history))
 
     def _drop_checkpoint(self, stage: str) -> None:

@@ -18,7 +18,8 @@ from reflectnet.system.files import remove_drafts, write_whole
 
 _MAY_CHANGE = ("runtime.", "data.cache", "data.workers", "output")
 _FILES = " files"  # ends the keys of inputs.json that go by the files' bytes, where the others go by their sub-words
-_END_BYTES, _WHOLE_BYTES = 2**20, 64 * 2**20
+_END_BYTES = 2**20
+_WHOLE_BYTES = 64 * 2**20
 
 
 def stored_config(run: Path) -> Config:
@@ -62,9 +63,12 @@ class RunFolder:
 
     def begin(self, fingerprints: dict[str, str]) -> None:
         """Bind the folder to this run. Until its inputs have been read, a mistake in them can be put right."""
-        stored, is_finished = self._fingerprints(), self.metrics.exists()
+        stored = self._fingerprints()
+        is_finished = self.metrics.exists()
         now = fingerprints | {key + _FILES: _digest(find_files(patterns)) for key, patterns in self._data().items()}
-        for key in [key for key in self._data() if stored.get(key, now[key]) != now[key]]:
+        for key in self._data():
+            if stored.get(key, now[key]) == now[key]:
+                continue
             if stored.get(key + _FILES, now[key + _FILES]) != now[key + _FILES]:
                 raise self._changed(key)
             cause = f"{self.path}: {key} reads differently than when this run began, after an upgrade or an edit"
@@ -105,11 +109,9 @@ class RunFolder:
                 )
 
     def _data(self) -> dict[str, str | list[str]]:
-        train, extra = self._config.data.train, self._config.data.extra
-        return {
-            "data.train": [*([train] if isinstance(train, str) else train), *extra],
-            "data.dev": self._config.data.dev,
-        }
+        data = self._config.data
+        train = [data.train] if isinstance(data.train, str) else data.train
+        return {"data.train": [*train, *data.extra], "data.dev": data.dev}
 
     def _changed(self, key: str) -> UserError:
         return UserError(

@@ -13,7 +13,9 @@ def what_matters(model):
 
     def logits(text="a", mark=1, feature=0.0):
         batch = collate([model.slicer.window(tokens_of(model.tokenizer, example(f"<P> {text} </P>")), 0)], 1, CPU)
-        return model.reflection(batch, torch.full_like(batch.ids, mark), torch.full((1, 42), feature))
+        return model.reflection(
+            batch, torch.full_like(batch.ids, mark), torch.full((1, len(model.reflection.shape.features)), feature)
+        )
 
     return [not torch.equal(logits(), other) for other in (logits(text="the"), logits(mark=2), logits(feature=1.0))]
 

@@ -10,16 +10,14 @@ from reflectnet.documents.document import Place
 
 
 @pytest.fixture
-def ask(command, finished_run):
-    return lambda *arguments, **options: command(
-        "ask", "when", "--model", finished_run / "model", *arguments, **options
-    )
+def ask(command, tiny_model):
+    return lambda *arguments, **options: command("ask", "when", "--model", tiny_model, *arguments, **options)
 
 
 def test_json_has_offsets_into_the_file_or_into_the_extracted_text(ask, tmp_path):
-    (tmp_path / "a.md").write_text(notes := "# Bridge\n\nIt was *opened* in 1932.\n")
+    (tmp_path / "a.md").write_text(notes := "\n\nIt was *opened* in 1932.\n")
     given = json.loads(ask(tmp_path / "a.md", "--json", "--always-answer").out)
-    assert (given["source"], given["passage"], given["extracted"]) == (str(tmp_path / "a.md"), notes[10:-1], {})
+    assert (given["source"], given["passage"], given["extracted"]) == (str(tmp_path / "a.md"), notes[2:-1], {})
     assert given["answers"] and all(notes[a["start"] : a["end"]] == a["text"] for a in given["answers"])
 
     (tmp_path / "b.html").write_text("<p>It was <i>opened</i> in 1932.")

@@ -2,9 +2,14 @@ import json
 import shutil
 
 import pytest
+from scipy.special import logit
 
+from reflectnet import Reader
+from reflectnet.config import SPEEDS
 from reflectnet.datasets import leaderboard
 from reflectnet.models.model import Model
+from reflectnet.scoring import calibration
+from reflectnet.scoring.calibration import Calibrator
 from tests.builders import SAMPLE_DEV, SAMPLE_TRAIN, read_lines, write_lines
 from tests.conftest import call
 
@@ -40,17 +45,17 @@ def test_a_guarantee_is_stored_and_predict_keeps_to_it(command, model, own, tmp_
         in command("predict", own, "--model", model, "--output", tmp_path / "p.json", "--guaranteed", fails=True).error
     )
     long, short, *_ = command("calibrate", own, "--model", model, "--precision", "0.8").out.splitlines()
-    calibration = Model.from_pretrained(model).calibration("balanced")
-    assert calibration.long.fitted and (calibration.long.guarantee.precision, calibration.long.guarantee.delta) == (
+    stored = Model.from_pretrained(model).calibration("balanced")
+    assert stored.long.fitted and (stored.long.guarantee.precision, stored.long.guarantee.delta) == (
         0.8,
         0.1,
     )
-    assert calibration.short.guarantee is None and "cannot support" in short
+    assert stored.short.guarantee is None and "cannot support" in short
     assert (model / "reflection.safetensors").read_bytes() == weights
 
     command("predict", own, "--model", model, "--output", tmp_path / "p.json", "--guaranteed")
     given = leaderboard.read(tmp_path / "p.json")
-    assert [p.answer.has_long for p in given] == [p.long_score >= calibration.long.guaranteed_threshold for p in given]
+    assert [p.answer.has_long for p in given] == [p.long_score >= stored.long.guaranteed_threshold for p in given]
     assert f"answers {sum(p.answer.has_long for p in given) / len(given):.1%} of questions" in long
     assert not any(prediction.answer.has_short for prediction in given)
 
@@ -105,3 +110,20 @@ def test_squad_files_are_accepted_and_a_percentage_is_not(command, model, tmp_pa
     (path := tmp_path / "a").write_text(json.dumps({"data": [{"paragraphs": [{"context": "In 1932.", "qas": qas}]}]}))
     assert "answers 100.0% of questions" in command("calibrate", path, "--model", model, "--precision", "0.9").out
     assert "between 0 and 1" in command("calibrate", path, "--model", model, "--precision", "90", fails=True).error
+
+
+def test_each_speed_is_fitted_on_the_logits_that_ask_has_at_it(command, tiny_model, tmp_path, monkeypatch):
+    for name, count in (("short", 2), ("long", 60)):
+        (tmp_path / f"{name}.txt").write_text("\n\n".join(f"Lake {number} froze in 1932." for number in range(count)))
+    lines = [{"question": "when", "file": f"{name}.txt", "answers": ["1932"]} for name in ("short", "long")]
+    # A calibrator that shows which answers it was fitted on.
+    monkeypatch.setattr(
+        calibration, "fit", lambda logits, heuristic: Calibrator(True, 1, sum(max(o.score, -99) for o in logits))
+    )
+    command("calibrate", write_lines(tmp_path / "a.jsonl", lines), "--model", tiny_model, "--output", tmp_path / "new")
+    fitted = Model.from_pretrained(tmp_path / "new").calibrations
+    for speed in SPEEDS:
+        answers = Reader.from_pretrained(tiny_model, speed=speed).ask_each(
+            [(line["question"], tmp_path / line["file"]) for line in lines]
+        )
+        assert fitted[speed].given.intercept == pytest.approx(sum(logit(a.confidence) for a in answers), abs=1e-5)

@@ -3,17 +3,20 @@ from operator import eq
 from statistics import correlation, median
 
 import pytest
+import torch
 from msgspec.structs import replace
 
 from reflectnet import Reader
-from reflectnet.config import SPEEDS, MrcConfig
+from reflectnet.config import SPEEDS
 from reflectnet.datasets import read_examples
+from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.model import Model
+from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import Calibration, Calibrator, Guarantee
-from reflectnet.training.teaching import reader, trials
+from reflectnet.training.teaching import trials
 from reflectnet.training.teaching.lessons import read
-from reflectnet.training.teaching.recall import Recall
-from tests.builders import CPU, choosing_model, read_lines, untrained_model, write_lines
+from reflectnet.training.teaching.variant import Variant
+from tests.builders import CPU, read_lines, untrained_model, write_lines
 from tests.conftest import call
 
 WORDS = "river bridge steel storm trains wind deck arch side cars long over".split()  # noqa: SIM905
@@ -22,15 +25,11 @@ SURE = Calibrator(True, 1.0, 2.5, guarantee=Guarantee(0.9, 0.1, 0.0), spread=(0.
 
 
 @pytest.fixture
-def save(encoder, ranker, checker, tmp_path):
-    def saved(kind="paper", calibrator=SURE):
-        companions = {"choosing": (), "ranked": (ranker,), "checked": (ranker, checker)}
-        if kind in companions:
-            model = choosing_model(encoder, *companions[kind])
-        else:
-            model = untrained_model(encoder, rank=2 * (kind == "adapters"))
+def save(encoder, like_shipped, tmp_path):
+    def saved(kind="shipped", calibrator=SURE):
+        model = like_shipped() if kind == "shipped" else untrained_model(encoder, rank=2 * (kind == "adapters"))
         model.calibrations = dict.fromkeys(SPEEDS, Calibration(long=calibrator, short=calibrator, given=calibrator))
-        model.save(tmp_path / "model")
+        model.save(tmp_path / "model", standalone=True)
         return tmp_path / "model"
 
     return saved
@@ -77,12 +76,14 @@ def predicted(model, labels, *options):
     return [(reply["type"], reply["best_guess"]) for reply in read_lines(output)]
 
 
-@pytest.mark.parametrize("kind", ["paper", "adapters", "choosing", "ranked", "checked"])
+@pytest.mark.parametrize("kind", ["paper", "adapters", "shipped"])
 def test_remembered_states_give_the_answers_and_confidences_of_ask(save, tmp_path, kind):
     model, labels = save(kind), write_labels(tmp_path, 4, paragraphs=12)
-    recall = Recall(Model.from_pretrained(model), CPU, 8, None, frozen=True)
-    lessons = list(read(recall, read_examples([labels])))
-    marks = trials.marks(recall, recall.answers(lessons))
+    predictor = Predictor(Model.from_pretrained(model), CPU, 8, frozen=True)
+    lessons = list(read(predictor, read_examples([labels])))
+    variant = Variant.as_it_is(predictor)
+    predictor.model.reflection.encoder = None  # it is not run again
+    marks = variant.marks(variant.answers(lessons))
     expected = [answer.confidence for answer in ask(model, labels, always_answer=True)]
     assert [mark.confidence for mark in marks] == pytest.approx(expected, abs=1e-5)
 
@@ -121,10 +122,9 @@ def test_more_labels_teach_the_scorer_which_answers_to_trust(command, save, tmp_
     assert correlation(*([a.confidence for a in ask(each, new)] for each in (model, tmp_path / "taught"))) < -0.3
 
 
-@pytest.mark.parametrize("kind", ["choosing", "checked"])
-def test_a_taught_scorer_chooses_anew_and_drops_the_claims_on_the_old(command, save, tmp_path, monkeypatch, kind):
+def test_a_taught_scorer_chooses_anew_and_drops_the_claims_on_the_old(command, save, tmp_path, monkeypatch):
     monkeypatch.setitem(trials.LABELS, "scorer", 30)
-    model, labels, new = save(kind), write_labels(tmp_path, 30), write_labels(tmp_path, 10, "new")
+    model, labels, new = save(), write_labels(tmp_path, 30), write_labels(tmp_path, 10, "new")
     relabel(labels, predicted(model, labels, "--score", "heuristic"))
     out = command("teach", labels, "--model", model, "--output", tmp_path / "taught").out
     assert "Kept the new scorer" in out and "guarantees are dropped" in out
@@ -139,27 +139,23 @@ def test_a_taught_scorer_chooses_anew_and_drops_the_claims_on_the_old(command, s
     assert not any(each.guarantee for each in parts.values())
 
 
-@pytest.mark.parametrize("kind", ["paper", "ranked"])
-def test_many_labels_teach_the_reader_answers_that_it_never_proposed(command, save, tmp_path, monkeypatch, kind):
-    monkeypatch.setitem(trials.LABELS, "reader", 60)
-    fast = MrcConfig(epochs=20, batch_size=8, learning_rate=5e-3, head_learning_rate=5e-3, keep_best=0)
-    monkeypatch.setattr(reader, "_ALL_WEIGHTS", fast)
-    model, labels, new = save(kind), write_labels(tmp_path, 60), write_labels(tmp_path, 10, "new")
-    out = command("teach", labels, "--model", model, "--output", tmp_path / "taught").out
-    assert "The 24 of them that the reader did not learn from" in out and "Kept the new reader" in out
-    old, taught = ([a.text for a in ask(each, new, always_answer=True)] for each in (model, tmp_path / "taught"))
-    assert sum("1932" in text and len(text.split()) <= 3 for text in taught) >= 8 > old.count("1932")
-    assert len(Model.from_pretrained(tmp_path / "taught").seen) == 120  # the files too
+def test_lists_are_taught_whatever_parts_they_are_cut_into(command, like_shipped, tmp_path, monkeypatch):
+    monkeypatch.setitem(trials.LABELS, "scorer", 30)
+    model, labels = like_shipped(), write_labels(tmp_path, 30)
+    model.mrc.type_head.bias.data[AnswerType.SINGLE_SPAN :] = torch.tensor([9, 8.5, 0, 0])  # one span, but of a list
+    model.save(tmp_path / "model")
+    lines = read_lines(labels)
+    for number, line in enumerate(lines[:10]):
+        parts = random.Random(number).sample(WORDS, 6)
+        (tmp_path / line["file"]).write_text(f"{', '.join(parts[:-1])} and {parts[-1]}")
+        line["answers"] = [parts]
+    guesses = predicted(tmp_path / "model", write_lines(labels, lines))
+    assert sum(len(parts) > 1 for _, parts in guesses) >= 3
 
-
-@pytest.mark.parametrize("answers", [("1932",), ("not in any file",)])
-def test_a_reader_that_is_no_better_is_not_kept(command, save, tmp_path, monkeypatch, answers):
-    monkeypatch.setitem(trials.LABELS, "reader", 60)
-    monkeypatch.setattr(reader, "_ADAPTERS", MrcConfig(epochs=1, learning_rate=1e-9, head_learning_rate=1e-9))
-    model, labels = save("adapters"), write_labels(tmp_path, 60, answers=answers)
-    out = command("teach", labels, "--model", model, "--output", tmp_path / "taught").out
-    assert "Kept the new threshold" in out and ("was not tried" in out) == (answers != ("1932",))
-    assert weights(tmp_path / "taught", "mrc") == weights(model, "mrc")
+    relabel(labels, guesses)
+    out = command("teach", labels, "--model", tmp_path / "model", "--output", tmp_path / "taught").out
+    best_guess = next(line for line in out.splitlines() if line.startswith("before")).split()[6]
+    assert best_guess == "100.0" and ask(tmp_path / "taught", labels, always_answer=True)[0]
 
 
 def test_taught_questions_cannot_teach_or_calibrate_again_but_their_files_can(command, save, tmp_path):

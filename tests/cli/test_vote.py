@@ -7,7 +7,7 @@ import pytest
 from reflectnet.config import load_config
 from reflectnet.datasets import kaggle, leaderboard, read_examples
 from reflectnet.documents.annotation import Annotation, Span
-from reflectnet.training import run as stages
+from reflectnet.methods import windowed
 from tests.builders import SAMPLE_DEV, SHARED, needs_shared, tiny_settings, write_lines
 
 NAMES = ["Anna", "Berg", "Carl", "Dorn", "Eva"]
@@ -69,13 +69,13 @@ def test_drops_own_files_are_read():
 def test_members_train_on_single_spans_share_a_store_continue_and_can_vote(
     command, encoders, drop, tmp_path, monkeypatch
 ):
-    trained, original = [], stages.WindowSampler
+    trained, original = [], windowed.WindowSampler
 
     def watch(store, questions, *rest):
         trained.append([store.id(index) for index in questions])
         return original(store, questions, *rest)
 
-    monkeypatch.setattr(stages, "WindowSampler", watch)
+    monkeypatch.setattr(windowed, "WindowSampler", watch)
     settings = tiny_settings(encoders("bert"), tmp_path / "m", data__train=drop, data__dev=drop)
     settings += ["--encoder", encoders("bert"), "--encoder", encoders("roberta")]
     first = command("members", *settings, "--seeds", 1).out.split()
@@ -121,8 +121,8 @@ def test_vote_takes_the_papers_rule_by_name(command, tmp_path):
 def test_train_too_keeps_to_drops_single_span_questions_and_predict_writes_lists(
     command, encoder, drop, tmp_path, monkeypatch
 ):
-    trained, original = [], stages.WindowSampler
-    monkeypatch.setattr(stages, "WindowSampler", lambda *given: trained.append(given[1]) or original(*given))
+    trained, original = [], windowed.WindowSampler
+    monkeypatch.setattr(windowed, "WindowSampler", lambda *given: trained.append(given[1]) or original(*given))
     command("train", *tiny_settings(encoder, tmp_path / "run", data__train=drop, data__dev=drop, data__holdout=0))
     assert trained == [[0]]
     command("predict", drop, "--model", tmp_path / "run/model", "--output", tmp_path / "p.json")

@@ -8,12 +8,10 @@ import torch
 import transformers
 
 from reflectnet.errors import UserError
-from reflectnet.models.batch import pad
 from reflectnet.models.checker import WORDS, Asked, Checker
 from reflectnet.models.pretrained import Source
 from reflectnet.models.ranker import Ranker
-from reflectnet.windows.labels import IGNORED
-from tests.builders import CPU, save_ranker
+from tests.builders import save_ranker
 
 ASKED = [Asked("When?", "¶ The bridge opened in 1932."), Asked("Who built it over the river?", "¶ Ann Lee, and Tom.")]
 ANSWERS = [["1932", "in 1932", "The bridge opened", "yes"], ["Ann Lee ; Tom"]]
@@ -25,6 +23,12 @@ def tuned_checker(folder):
     for weight in checker.tuned().values():
         weight.data.normal_(std=0.1)
     return checker
+
+
+def loss_of(checker, prompt, text):
+    """Minus the log-probability of a reply, by transformers' own forward pass."""
+    [reply] = checker.replies([text])
+    return checker.encoder.transformer(torch.tensor(prompt)[None], labels=torch.tensor(reply)[None]).loss * len(reply)
 
 
 def test_the_ranker_scores_each_text_as_transformers_does_alone(ranker):
@@ -44,17 +48,17 @@ def test_likelihoods_of_answers_packed_in_one_row_equal_their_losses_one_by_one(
         assert reply.likelihoods.keys() == {reply.text, *WORDS.values(), *answers}
         assert reply.likelihood == reply.likelihoods[reply.text]
         for text, likelihood in reply.likelihoods.items():
-            loss = checker(pad([prompt], checker.padding, CPU), pad(checker.replies([text]), IGNORED, CPU))
+            loss = loss_of(checker, prompt, text)
             assert likelihood == pytest.approx(-loss.item(), rel=1e-5)
 
 
 def test_an_answer_that_is_likelier_than_not_is_the_checkers_own_with_no_need_to_write_it(checker, monkeypatch):
     checker = tuned_checker(checker)
     prompts, network = checker.prompts(ASKED[:1]), checker.encoder.transformer
-    tensors = pad(prompts, checker.padding, CPU), pad(checker.replies(["1932"]), IGNORED, CPU)
+    network.generation_config.sequence_bias = None
     optimiser = torch.optim.Adam(checker.requires_grad_().parameters(), 0.02)
     for _ in range(200):
-        if (loss := checker(*tensors)) < 0.3:
+        if (loss := loss_of(checker, prompts[0], "1932")) < 0.3:
             break
         optimiser.zero_grad(), loss.backward(), optimiser.step()
     [written] = checker.read(prompts, [["Tom"]])
@@ -67,10 +71,8 @@ def test_an_answer_that_is_likelier_than_not_is_the_checkers_own_with_no_need_to
 def test_an_untuned_checker_has_no_weights_of_its_own_and_weighs_both_spellings_of_yes_and_no(checker):
     checker = Checker(Source(str(checker)), rank=0).eval()
     prompts = checker.prompts(ASKED[:1])
-    replies = pad(checker.replies(["yes", "no", "Yes", "No"]), IGNORED, CPU)
-    yes, no, capital_yes, capital_no = (
-        (-checker(pad(prompts * 4, checker.padding, CPU), replies)).double().exp().tolist()
-    )
+    losses = [loss_of(checker, prompts[0], word).item() for word in ("yes", "no", "Yes", "No")]
+    yes, no, capital_yes, capital_no = (math.exp(-loss) for loss in losses)
     [reply] = checker.read(prompts, [[]])
     said_yes, said_no = (math.exp(reply.likelihoods[word]) for word in ("yes", "no"))
     assert (said_yes + said_no) / (yes + no + capital_yes + capital_no) == pytest.approx(1, rel=1e-3)
@@ -82,15 +84,6 @@ def test_an_untuned_checker_has_no_weights_of_its_own_and_weighs_both_spellings_
 def test_only_an_untuned_checker_is_told_that_a_yes_or_no_is_wanted(checker, rank, differs):
     plain, told = Checker(Source(str(checker)), rank).prompts([ASKED[0], ASKED[0]._replace(wants_yes_no=True)])
     assert (plain.tolist() != told.tolist()) == differs
-
-
-def test_padding_adds_nothing_to_the_checkers_loss_which_is_that_of_transformers(checker):
-    checker = tuned_checker(checker)
-    prompts, replies = checker.prompts(ASKED), checker.replies(["The bridge opened in 1932", "Tom"])
-    together = checker(pad(prompts, checker.padding, CPU), pad(replies, IGNORED, CPU))
-    for prompt, reply, loss in zip(prompts, replies, together, strict=True):
-        mean = checker.encoder.transformer(torch.tensor(prompt)[None], labels=torch.tensor(reply)[None]).loss
-        assert loss.item() == pytest.approx(mean.item() * len(reply), rel=1e-5)
 
 
 def test_a_frozen_checker_reads_as_it_did_with_its_adapters(checker):

@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-import torch
 from safetensors.torch import load_file
 
 from reflectnet import Reader, UserError, parse
@@ -58,8 +57,11 @@ def test_a_stored_run_with_adapters_on_a_real_encoder_gives_its_predictions(comm
 
 def test_every_stored_weight_is_loaded(run):
     for name, stage in Model.from_pretrained(run / "model").stages.items():
-        loaded = {key: weight.data for key, weight in stage.tuned().items() if not key.startswith("whole_head.")}
-        torch.testing.assert_close(loaded, load_file(run / f"model/{name}.safetensors"), atol=0, rtol=0)
+        loaded = [weight for key, weight in stage.tuned().items() if not key.startswith("whole_head.")]
+        stored = load_file(run / f"model/{name}.safetensors").values()
+        assert sorted(each.detach().numpy().tobytes() for each in loaded) == sorted(
+            each.numpy().tobytes() for each in stored
+        )
 
 
 def test_its_long_answer_in_a_table_is_still_the_whole_table(run):

@@ -13,7 +13,7 @@ from reflectnet.models.batch import collate
 from reflectnet.models.model import Model
 from reflectnet.models.mrc import MrcLabels, mrc_loss
 from reflectnet.models.pretrained import Source, load_pretrained
-from reflectnet.models.reflection import Mark, ReflectionModel, mark_answer
+from reflectnet.models.reflection import Mark, ReflectionModel, ReflectionShape, mark_answer
 from reflectnet.reading.predictor import Predictor
 from reflectnet.windows.labels import IGNORED
 from tests.builders import ARCHITECTURES, CPU, SAMPLE_DEV, example, predict, save_encoder, tokens_of, untrained_model
@@ -27,7 +27,7 @@ def one_window(model):
 def disturb(stage):
     with torch.no_grad():
         for name, weight in stage.tuned().items():
-            weight += 0 if name == "feature_scale" else 0.1 * torch.randn_like(weight)
+            weight += 0 if name == "scorer.feature_scale" else 0.1 * torch.randn_like(weight)
 
 
 def predictions(model):
@@ -84,7 +84,7 @@ def test_reflection_starts_from_the_mrc_encoder_and_then_leaves_it_alone(encoder
     disturb(model.mrc)
     _, batch = one_window(model)
     expected, fingerprint = model.mrc.encoder(batch), model.mrc_fingerprint()
-    reflection = ReflectionModel(model.mrc.encoder, 8).eval()
+    reflection = ReflectionModel(model.mrc.encoder, ReflectionShape(8, ())).eval()
     assert torch.equal(reflection.encoder(batch, reflection.answer_embedding(torch.ones_like(batch.ids))), expected)
     disturb(reflection)
     assert not torch.equal(reflection.encoder(batch), expected)
@@ -125,3 +125,12 @@ def test_a_folder_that_is_no_model_or_is_damaged_or_too_new_is_named(finished_ru
     (folder / "reflectnet.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(UserError, match="format version 99"):
         Model.from_pretrained(folder)
+
+
+def test_a_folder_names_its_method_and_one_that_this_version_lacks_is_refused(finished_run, tmp_path):
+    folder = shutil.copytree(finished_run / "model", tmp_path / "model")
+    manifest = json.loads((folder / "reflectnet.json").read_text())
+    assert (manifest["method"], len(manifest["reflection"]["features"])) == ("paper", 42)
+    (folder / "reflectnet.json").write_text(json.dumps(manifest | {"method": "other"}))
+    with pytest.raises(UserError, match="no method called 'other', only paper, plain"):
+        Predictor(Model.from_pretrained(folder), CPU)

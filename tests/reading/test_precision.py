@@ -11,8 +11,9 @@ from reflectnet import Reader, UserError
 from reflectnet.config import SPEEDS
 from reflectnet.datasets.example import Label
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
+from reflectnet.methods.base import Candidate, Scored
 from reflectnet.reading.calibrating import Answered, outcomes, refit
-from reflectnet.reading.guess import Exact, Guess
+from reflectnet.reading.labelling import Truth
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import Calibration, Calibrator, fit, shown_precisions, with_yes_no_apart
 from reflectnet.scoring.nq import Outcome
@@ -114,11 +115,11 @@ def test_a_reader_that_only_guesses_yes_is_never_trusted_with_it(skill, gives):
         score, is_yes = rng.gauss(0, 2), number % 4 == 0
         right = rng.random() < expit(0.5 + (skill if is_yes else 1.5) * score)
         answer = Annotation(Span(0, 2), yes_no="YES") if is_yes else Annotation(Span(0, 2), (Span(0, 1),))
-        guess = Guess(answer, 0, ["yes"], 0, 0, b"", [], logits=(score, score))
-        answers.append(Answered((answer if right else Annotation(),), None, [guess]))
+        scored = Scored(Candidate(answer, 0, ["yes"], 0, {}), score, score, score)
+        answers.append(Answered(Truth((answer if right else Annotation(),)), scored))
     given = refit(Calibration(), answers).given
     assert given.threshold_for(0.8) < 0.8 and (given.yes_no_threshold(0.8) < 1) == gives
-    quotes = refit(Calibration(), [each for each in answers if each.said == "NONE"]).given
+    quotes = refit(Calibration(), [each for each in answers if each.yes_no == "NONE"]).given
     assert (given.slope, given.intercept, given.spread) == (quotes.slope, quotes.intercept, quotes.spread)
 
 
@@ -127,10 +128,9 @@ def test_a_reader_that_only_guesses_yes_is_never_trusted_with_it(skill, gives):
 )
 def test_a_short_score_is_calibrated_on_what_it_claims_and_a_near_span_is_still_given(text, exact_spans, is_right):
     answer = Annotation(Span(0, 2), (Span(0, 1),))
-    exact = Exact(answer, [text], -0.1) if exact_spans else None
-    guess = Guess(answer, 0, [text], 0, 0, b"", [], logits=(1, 1), exact=exact)
-    found = outcomes([Answered((answer,), Label("span", (("1932",),)), [guess])], "reflection")
-    assert (found["short"][0].right, found["given"][0].right) == (is_right, True)
+    scored = Scored(Candidate(answer, 0, [text], 0, {}), 1, 1, 1, short_is_exact=exact_spans)
+    answers = [Answered(Truth((), Label("span", (("1932",),))), scored)]
+    assert [outcomes(answers, part)[0].right for part in ("short", "given")] == [is_right, True]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, pairwise
 
 import pytest
-import torch
-import transformers
 
 from reflectnet import Answer, Quote, Reader, UserError, parse
 from reflectnet.config import SPEEDS
@@ -14,7 +12,7 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.mrc import MASKED
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import Calibration, Calibrator, Guarantee
-from tests.builders import ARCHITECTURES, CPU, ROOT, SAMPLE_DEV, arbitrary_text, predict, save_encoder, untrained_model
+from tests.builders import CPU, ROOT, SAMPLE_DEV, arbitrary_text, predict, untrained_model
 
 TEXT = "The ferry stopped in winter.\n\nThe bridge was opened in 1932, by Zoë of Rotterdam. " + "It is long. " * 30
 QUESTION = "when was the bridge opened"
@@ -35,6 +33,12 @@ def make_reader(encoder, kind=AnswerType.SINGLE_SPAN, threshold=0.0, batch_size=
 
         model.mrc.register_forward_hook(point)
     return Reader(Predictor(model, CPU, batch_size))
+
+
+@pytest.fixture(scope="module", params=["paper", "shipped"])
+def reader(request, encoder, tiny_model):
+    """For what holds whichever answer a model gives."""
+    return make_reader(encoder) if request.param == "paper" else Reader.from_pretrained(tiny_model)
 
 
 def test_an_answer_is_quoted_with_its_passage_and_source(encoder):
@@ -92,8 +96,8 @@ def test_no_pair_of_options_gets_round_a_guarantee(encoder):
 
 
 @pytest.mark.parametrize("documents", ["", " \n\t", "\u200b", [], ["", " "], parse("<script>a</script>", "html")])
-def test_an_empty_or_blank_document_or_none_gives_no_answer(encoder, documents):
-    assert make_reader(encoder).ask(QUESTION, documents, top_k=3, always_answer=True) == Answer()
+def test_an_empty_or_blank_document_or_none_gives_no_answer(reader, documents):
+    assert reader.ask(QUESTION, documents, top_k=3, always_answer=True) == Answer()
 
 
 @pytest.mark.parametrize(("kind", "text"), [(AnswerType.YES, "yes"), (AnswerType.LONG_ONLY, "It is open.")])
@@ -135,8 +139,14 @@ def test_batch_size_top_k_and_other_questions_change_neither_answer_nor_confiden
     assert 0 < among.confidence == pytest.approx(alone.confidence, abs=1e-5) and among.confidence < 1
 
 
-def test_a_capital_and_a_question_mark_change_nothing(encoder):
-    reader = make_reader(encoder)
+def test_neither_other_questions_nor_top_k_change_an_answer(reader):
+    alone = reader.ask(QUESTION, TEXT, always_answer=True)
+    _, among = reader.ask(["who", QUESTION], TEXT, top_k=4, always_answer=True)
+    assert (among.type, among.spans) == (alone.type, alone.spans)
+    assert among.confidence == pytest.approx(alone.confidence, abs=1e-5)
+
+
+def test_a_capital_and_a_question_mark_change_nothing(reader):
     assert reader.ask("When was the bridge opened?", TEXT) == reader.ask(QUESTION, TEXT)
 
 
@@ -190,8 +200,8 @@ def test_over_arbitrary_unicode_every_quote_is_a_slice_of_the_document(encoders,
     assert quoted > 120
 
 
-def test_each_document_is_tokenised_once_for_many_questions(encoder, monkeypatch):
-    reader, calls = make_reader(encoder), []
+def test_each_document_is_tokenised_once_for_many_questions(reader, monkeypatch):
+    calls = []
     tokenizer = type(reader._members[0].model.tokenizer)
     original = tokenizer.document
     monkeypatch.setattr(tokenizer, "document", lambda self, item: calls.append(item) or original(self, item))
@@ -218,27 +228,6 @@ def test_threads_that_share_a_reader_get_what_they_would_alone(encoder):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda question: reader.ask(question, TEXT), questions))
     assert together == [reader.ask(question, TEXT) for question in questions]
-
-
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_a_plain_checkpoint_answers_with_its_own_head_and_says_that_it_is_not_calibrated(tmp_path, architecture, capfd):
-    folder = save_encoder(tmp_path, architecture, transformers.AutoModelForQuestionAnswering)
-    network = transformers.AutoModelForQuestionAnswering.from_pretrained(folder).eval()
-    encoded = transformers.AutoTokenizer.from_pretrained(folder)(
-        "When?", "bridge", return_tensors="pt", return_token_type_ids=architecture == "bert"
-    )
-    inside = [index for index, part in enumerate(encoded.sequence_ids()) if part == 1]
-    with torch.no_grad():
-        start, end = (logits[0, [0, *inside]].softmax(0) for logits in network(**encoded).values())
-    capfd.readouterr()
-    state = torch.random.get_rng_state()
-
-    reader = Reader.from_pretrained(folder, device="cpu")
-    answer = reader.ask("when", "bridge", always_answer=True)
-    assert (answer.text, answer.calibrated) == ("bridge", False)
-    assert math.isclose(answer.confidence, start[1] * end[-1], rel_tol=1e-4)
-    assert bool(reader.ask("when", "bridge")) == bool(start[1] * end[-1] >= start[0] * end[0])
-    assert capfd.readouterr() == ("", "") and torch.equal(state, torch.random.get_rng_state())
 
 
 def test_mistakes_are_named(encoder, finished_run, monkeypatch):

@@ -4,10 +4,13 @@ import random
 
 import pytest
 import torch
+from msgspec.structs import replace
 
 from reflectnet import Reader, UserError
 from reflectnet.config import SPEEDS
 from reflectnet.datasets import leaderboard, read_examples
+from reflectnet.methods.base import Scored
+from reflectnet.methods.runner import Runner
 from reflectnet.models.batch import collate
 from reflectnet.models.int8 import Int8Linear
 from reflectnet.models.model import Model
@@ -139,9 +142,9 @@ def test_calibrate_fits_each_speed_on_its_own_answers_or_only_the_one_named(comm
     items = [{"id": n, "question": f"When {n}?", "context": context, "answers": ["1932"]} for n in range(3)]
     data, model = write_lines(tmp_path / "a.jsonl", items), finished_run / "model"
     with pytest.MonkeyPatch.context() as patch:  # a calibrator that shows which answers it was fitted on
-        patch.setattr(calibration, "fit", lambda logits, _: Calibrator(True, 1.0, logits[0].score))
-        patch.setattr(Predictor, "reflect", by_windows)
-        patch.setattr(Predictor, "guess", counting(Predictor.guess))
+        patch.setattr(calibration, "fit", lambda logits, heuristic: Calibrator(True, 1.0, logits[0].score))
+        patch.setattr(Runner, "score", by_size_read)
+        patch.setattr(Runner, "slide", counting(Runner.slide))
         command("calibrate", data, "--model", model, "--output", tmp_path / "all")
         command("calibrate", data, "--model", model, "--output", tmp_path / "one", "--speed", "fast")
     every, one = (Model.from_pretrained(tmp_path / name).calibrations for name in ("all", "one"))
@@ -149,22 +152,23 @@ def test_calibrate_fits_each_speed_on_its_own_answers_or_only_the_one_named(comm
     assert one == Model.from_pretrained(model).calibrations | {"fast": every["fast"]}
 
 
-def counting(guess):
-    def counted(self, excerpts, *rest):
-        for number, window, found in guess(self, excerpts, *rest):
-            found.no_answer_logit = len(excerpts[number].document.ids)
-            yield number, window, found
+def counting(slide):
+    def counted(self, excerpts, decode):
+        sizes = [sum(len(excerpt.document.ids) for excerpt in read) for read in excerpts]
+        found = zip(sizes, slide(self, excerpts, decode), strict=True)
+        return [[replace(candidate, features={"read": size}) for candidate in candidates] for size, candidates in found]
 
     return counted
 
 
-def by_windows(_, guesses):
-    for guess in guesses:
-        guess.logits = guess.no_answer_logit, guess.no_answer_logit
+def by_size_read(_, shortlists, scorer):
+    return [[Scored.from_outputs(each, [each.features["read"]] * 2) for each in listed] for listed in shortlists]
 
 
 def test_a_run_calibrates_each_speed_and_reports_dev_at_its_own(command, encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr(calibration, "fit", lambda logits, _: Calibrator(True, 1.0, sum(o.score for o in logits[:9])))
+    monkeypatch.setattr(
+        calibration, "fit", lambda logits, heuristic: Calibrator(True, 1.0, sum(o.score for o in logits[:9]))
+    )
     monkeypatch.setattr(Calibrator, "confidence", lambda _, logit: max(logit, -99))
     train, dev = lengthened(SAMPLE_TRAIN, tmp_path / "train"), lengthened(SAMPLE_DEV, tmp_path / "dev")
     changes = {"data__train": train, "data__dev": dev, "data__limit": 24, "data__holdout": 0.4, "windows__length": 160}

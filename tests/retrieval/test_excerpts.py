@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from reflectnet import parse
+from reflectnet.methods.effort import EFFORTS, FAST
 from reflectnet.retrieval.bm25 import bm25
-from reflectnet.retrieval.excerpts import BUDGETS, budget, excerpts
+from reflectnet.retrieval.excerpts import budget_for, within_budget
 from reflectnet.windows.tokens import Query
 from tests.builders import arbitrary_text, example, word_tokenizer
 
@@ -20,7 +21,7 @@ def tokenise(tokenizer, text, format="text"):
 
 def read_of(tokenizer, documents, speed):
     query = Query(tokenizer.question(QUESTION), documents)
-    return {each.number: each.document for each in excerpts(tokenizer, query, speed)}
+    return {each.number: each.document for each in within_budget(tokenizer, query, EFFORTS[speed].page_budget)}
 
 
 def excerpt(tokenizer, tokens, speed):
@@ -55,7 +56,7 @@ def test_rare_words_count_most_and_with_no_word_in_common_the_start_comes_first(
 
 
 def test_the_budget_grows_with_the_root_of_a_text_longer_than_a_page():
-    assert [budget("balanced", size) / BUDGETS["balanced"] for size in (10, 10_000, 1_000_000)] == [1, 1, 10]
+    assert [budget_for(size, 1) for size in (10, 10_000, 1_000_000)] == [1, 1, 10]
 
 
 def test_a_long_document_with_no_passage_is_no_trouble():
@@ -76,7 +77,7 @@ def test_any_excerpt_keeps_to_its_budget_and_no_passage_of_it_spans_a_gap_whatev
         last = len(documents) - 1
         read, backwards = (read_of(tokenizer, each, "fast") for each in (documents, documents[::-1]))
         size = sum(len(tokens.ids) for tokens in documents)
-        assert sum(len(part.ids) for part in read.values()) < budget("fast", size) + 192
+        assert sum(len(part.ids) for part in read.values()) < budget_for(size, FAST.page_budget) + 192
         assert {n: part.ids.tolist() for n, part in read.items()} == {
             last - n: part.ids.tolist() for n, part in backwards.items()
         }

@@ -6,23 +6,16 @@ os.environ["LANGSMITH_TRACING_V2"] = "false"  # the first of the names that Lang
 os.environ["SE_AVOID_STATS"] = os.environ["SE_OFFLINE"] = "true"  # Selenium
 
 import pytest
-import transformers
 
 from reflectnet import Reader
 from reflectnet.serving.app import create_app
-from tests.builders import save_encoder
 from tests.serving.running import serving
 from tests.serving.scripted import ScriptedReader
 
 
 @pytest.fixture(scope="session")
-def checkpoint(tmp_path_factory):
-    return save_encoder(tmp_path_factory.mktemp("qa"), "roberta", transformers.AutoModelForQuestionAnswering)
-
-
-@pytest.fixture(scope="session")
-def reader(checkpoint):
-    return Reader.from_pretrained(checkpoint)
+def reader(tiny_model):
+    return Reader.from_pretrained(tiny_model)
 
 
 @pytest.fixture

@@ -45,19 +45,19 @@ def test_texts_get_the_librarys_answer(client, reader, options):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_an_upload_gets_what_the_command_prints(client, checkpoint, command, tmp_path, monkeypatch, name):
+def test_an_upload_gets_what_the_command_prints(client, tiny_model, command, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     Path(name).write_bytes(FILES[name])
-    printed = command("ask", QUESTION, name, "--json", "--always-answer", "--top-k", 2, "--model", checkpoint).out
+    printed = command("ask", QUESTION, name, "--json", "--always-answer", "--top-k", 2, "--model", tiny_model).out
     fields = {"question": QUESTION, "always_answer": "true", "top_k": "2", "max_words": ""}
     reply = client.post("/ask", data=fields, files={"files": (name, FILES[name])}).json()
     assert reply == json.loads(printed) and reply["source"] == name
 
 
 @pytest.mark.parametrize("speed", ["balanced", "exhaustive"])
-def test_a_text_long_enough_to_be_searched_gets_the_librarys_answer(start, checkpoint, monkeypatch, speed):
+def test_a_text_long_enough_to_be_searched_gets_the_librarys_answer(start, tiny_model, monkeypatch, speed):
     monkeypatch.setattr(collection, "SMALL", 100)
-    reader, documents = Reader.from_pretrained(checkpoint, speed=speed), ["The lake froze. " * 100, TEXT]
+    reader, documents = Reader.from_pretrained(tiny_model, speed=speed), ["The lake froze. " * 100, TEXT]
     reply = ask(start(reader), documents=documents, always_answer=True).json()
     assert reply == reader.ask(QUESTION, documents, always_answer=True).to_dict()
     assert reply["read_in_part"] == (speed == "balanced")

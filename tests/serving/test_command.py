@@ -9,9 +9,9 @@ from tests.builders import ROOT
 from tests.serving.running import PATIENCE, serving_command
 
 
-def test_it_serves_with_the_environments_token_and_leaves_nothing_behind(checkpoint, tmp_path):
+def test_it_serves_with_the_environments_token_and_leaves_nothing_behind(tiny_model, tmp_path):
     (tmp_path / "anyio.py").write_text("raise SystemExit('imported from the current folder')")
-    line = [sys.executable, "-P", "-m", "reflectnet", "serve", "--model", checkpoint, "--max-megabytes", 2]
+    line = [sys.executable, "-P", "-m", "reflectnet", "serve", "--model", tiny_model, "--max-megabytes", 2]
     environment = os.environ | {"REFLECTNET_TOKEN": "s3cret", "PYTHONPATH": str(ROOT)}
     upload = {"data": {"question": "when", "always_answer": "true"}, "files": {"files": ("a.txt", b"In 1932.")}}
     with serving_command(*line, env=environment, cwd=tmp_path) as (client, process):

@@ -1,4 +1,5 @@
 import pytest
+import transformers
 from haystack import Document, Pipeline
 from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
 from haystack.document_stores.in_memory import InMemoryDocumentStore
@@ -6,6 +7,7 @@ from haystack.utils import ComponentDevice
 
 from reflectnet import Reader
 from reflectnet.serving.haystack import ReflectNetReader
+from tests.builders import save_encoder
 
 QUESTION = "when was the bridge opened"
 DOCUMENTS = [
@@ -20,12 +22,12 @@ def component(scripted, monkeypatch):
     return ReflectNetReader()
 
 
-def test_after_a_retriever_in_a_saved_pipeline_it_gives_the_librarys_answers(checkpoint, reader):
+def test_after_a_retriever_in_a_saved_pipeline_it_gives_the_librarys_answers(tiny_model, reader):
     store = InMemoryDocumentStore()
     store.write_documents([DOCUMENTS[1], Document(content="The bridge is long.", meta={"name": "c"})])
     pipeline = Pipeline()
     pipeline.add_component("retriever", InMemoryBM25Retriever(store))
-    pipeline.add_component("reader", ReflectNetReader(checkpoint, ComponentDevice.from_str("cpu"), score_threshold=0.0))
+    pipeline.add_component("reader", ReflectNetReader(tiny_model, ComponentDevice.from_str("cpu"), score_threshold=0.0))
     pipeline.connect("retriever.documents", "reader.documents")
     pipeline = Pipeline.loads(pipeline.dumps(), allowed_modules=["reflectnet.serving.haystack"])
     inputs = {"retriever": {"query": QUESTION}, "reader": {"query": QUESTION, "top_k": 3, "no_answer": False}}
@@ -39,9 +41,10 @@ def test_after_a_retriever_in_a_saved_pipeline_it_gives_the_librarys_answers(che
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
-def test_in_markdown_offsets_index_the_documents_own_text_and_an_empty_one_is_passed_over(checkpoint):
+def test_in_markdown_offsets_index_the_documents_own_text_and_an_empty_one_is_passed_over(tmp_path):
+    spans_only = save_encoder(tmp_path, "roberta", transformers.AutoModelForQuestionAnswering)
     table = Document(content="# Bridges\n\n| Name | Opened |\n|-|-|\n| **Zoë's** bridge | 1932 |\n")
-    component = ReflectNetReader(checkpoint, format="markdown", score_threshold=0.0, top_k=5, no_answer=False)
+    component = ReflectNetReader(spans_only, format="markdown", score_threshold=0.0, top_k=5, no_answer=False)
     answers = component.run(QUESTION, [DOCUMENTS[0], table])["answers"]
     assert answers and all(answer.document is table for answer in answers)
     assert all(each.data == table.content[each.document_offset.start : each.document_offset.end] for each in answers)

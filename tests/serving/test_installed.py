@@ -41,7 +41,7 @@ def install(kind, folder):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_outside_the_checkout_index_ask_and_serve_work(kind, checkpoint, tmp_path):
+def test_outside_the_checkout_index_ask_and_serve_work(kind, tiny_model, tmp_path):
     command, package = install(kind, tmp_path / "environment")
     elsewhere = {"cwd": tmp_path, "env": {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}}
     imported = run(command.with_name("python"), "-c", "import reflectnet; print(reflectnet.__path__[0])", **elsewhere)
@@ -52,7 +52,7 @@ def test_outside_the_checkout_index_ask_and_serve_work(kind, checkpoint, tmp_pat
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/bridge.html").write_text("<p>The bridge was opened in 1932.")
     run(command, "index", "docs", "--output", "index", **elsewhere)
-    options = ["--index", "index", "--model", checkpoint]
+    options = ["--index", "index", "--model", tiny_model]
     printed = json.loads(run(command, "ask", QUESTION, *options, "--json", "--always-answer", **elsewhere))
     assert printed["source"].endswith("bridge.html")
 

@@ -11,11 +11,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from reflectnet.config import load_config
 from reflectnet.datasets import leaderboard, read_gold
+from reflectnet.methods import caching
 from reflectnet.models.batch import collate
 from reflectnet.models.model import Model
 from reflectnet.scoring import calibration
 from reflectnet.scoring.nq import long_is_right, short_is_right
-from reflectnet.training import mining
 from reflectnet.training import run as stages
 from reflectnet.training.inputs import load_inputs
 from reflectnet.training.run_folder import RunFolder
@@ -143,7 +143,7 @@ def test_reflection_is_trained_again_from_an_mrc_model_without_mining_again(trai
     train()
     for name, rate in (("same", 1e-4), ("other", 1e-2)):
         with monkeypatch.context() as patch:
-            patch.setattr(mining, "_write", lambda *_: pytest.fail("mined again"))
+            patch.setattr(caching, "_write", lambda *_: pytest.fail("mined again"))
             train(name, encoder=tmp_path / "run/model", mrc__epochs=0, reflection__learning_rate=rate)
     first, same, other = (
         {stage: (tmp_path / name / f"model/{stage}.safetensors").read_bytes() for stage in ("mrc", "reflection")}
@@ -207,7 +207,7 @@ def test_out_of_fold_mining_reads_no_question_with_a_model_that_trained_on_its_p
     def note_mined(predictor, store, *_):
         mined.setdefault(predictor, set()).update(pages(store, range(len(store))))
 
-    watch(stages.Run, "reader_tasks", note_trained)
+    watch(stages.Run, "mrc_task", note_trained)
     watch(stages, "mine", note_mined)
     watch(stages, "ReflectionTask", lambda _, __, rows, *rest: reflected.append(rows))
     train(mrc__folds=2, data__limit=96)
@@ -258,7 +258,9 @@ def test_a_run_reports_its_best_guesses_by_the_type_of_the_gold_answer(finished_
 
 def test_calibration_is_fitted_on_held_out_questions_alone(train, monkeypatch):
     fitted = []
-    monkeypatch.setattr(calibration, "fit", lambda logits, _: fitted.append(len(logits)) or calibration.Calibrator())
+    monkeypatch.setattr(
+        calibration, "fit", lambda logits, heuristic: fitted.append(len(logits)) or calibration.Calibrator()
+    )
     train(data__limit=96)
     assert set(fitted) == {7 * 6}  # the questions of 7 pages; train has 54 more, and dev 24
 

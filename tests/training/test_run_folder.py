@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from reflectnet.training import mining, run_folder
+from reflectnet.methods import caching
+from reflectnet.training import run_folder
 from tests.builders import SAMPLE_DEV, SAMPLE_TRAIN, read_lines, tiny_settings, write_lines
 
 
@@ -50,7 +51,7 @@ def test_a_stopped_run_goes_on_from_the_same_questions_saved_anew_and_mines_noth
     (tmp_path / "run/metrics.json").unlink()
     shutil.rmtree(tmp_path / "run/model")
     (tmp_path / "train").write_bytes((tmp_path / "train").read_bytes().replace(b"\n", b"\r\n"))
-    monkeypatch.setattr(mining, "_write", lambda *_: pytest.fail("mined again"))
+    monkeypatch.setattr(caching, "_write", lambda *_: pytest.fail("mined again"))
     table = train(runtime__mining_chunk=5, runtime__read_batch=3, runtime__precision="bf16").out
     assert train().out == table
 

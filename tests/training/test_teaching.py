@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 
-from reflectnet.scoring.calibration import Calibrator
+from reflectnet.documents.annotation import Annotation, Span
+from reflectnet.methods.base import Candidate, Scored
+from reflectnet.reading.calibrating import Answered
+from reflectnet.reading.labelling import Truth
+from reflectnet.scoring.calibration import Calibration, Calibrator
 from reflectnet.scoring.nq import Outcome
 from reflectnet.scoring.tally import Mark
 from reflectnet.training.teaching.lessons import FOLDS, Split
 from reflectnet.training.teaching.threshold import moved
-from reflectnet.training.teaching.trials import Trial, best, scores
+from reflectnet.training.teaching.trials import Trial, _recalibrated, best, scores
+from reflectnet.training.teaching.variant import Variant
 
 
 def drawn(count, slope, intercept, seed=0):
@@ -37,6 +42,21 @@ def test_many_labels_outweigh_the_old_calibration(fitted):
 
 def test_labels_that_run_against_the_logits_cannot_turn_their_order_round():
     assert 0 < moved(Calibrator(True), drawn(5000, -1, 0), with_slope=True).slope < 0.1
+
+
+def test_wrong_answers_of_yes_do_not_move_the_threshold_of_quotes():
+    def answered(answer, is_right, logit):
+        scored = Scored(Candidate(answer, 0, [], 0, {}), logit, logit, logit)
+        return Answered(Truth((answer if is_right else Annotation(),)), scored)
+
+    def taught(answers):
+        before = Variant(None, None, Calibration(given=Calibrator(True)))
+        given = _recalibrated("threshold", before, answers, np.arange(len(answers)) % FOLDS).variant.calibration.given
+        return given.slope, given.intercept, given.spread
+
+    quotes = [answered(Annotation(Span(0, 2), (Span(0, 1),)), each.right, each.score) for each in drawn(40, 1, 1)]
+    yeses = [answered(Annotation(Span(0, 2), yes_no="YES"), False, 2.0)] * 30
+    assert taught(quotes + yeses) == taught(quotes)
 
 
 def test_sure_and_right_scores_one_silence_nothing_and_sure_and_wrong_minus_one():

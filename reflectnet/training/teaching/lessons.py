@@ -2,77 +2,30 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
-from reflectnet.datasets import read_placed, require_labels
-from reflectnet.datasets.example import Example, Label
-from reflectnet.documents.annotation import Annotation
-from reflectnet.documents.document import Integers
+from reflectnet.datasets.example import Example
+from reflectnet.documents.document import Document, Integers
+from reflectnet.methods.base import Candidate
 from reflectnet.models.model import Model
-from reflectnet.reading.calibrating import Answered
-from reflectnet.reading.guess import Guess
+from reflectnet.reading.calibrating import Labelled, labelled_questions
+from reflectnet.reading.driver import in_groups, propose_for_reuse
+from reflectnet.reading.labelling import Truth
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.search import gather
-from reflectnet.retrieval.collection import InMemory
 from reflectnet.system import progress
-from reflectnet.windows.store import origin
 
 FOLDS = 5
 
 
-class Usable(NamedTuple):
-    """A question that is new to the model, by the hashes of `Model.seen`."""
-
-    key: int
-    page: int
-
-
 class Lesson(NamedTuple):
-    gold: tuple[Annotation, ...]
-    label: Label | None
-    guesses: list[Guess]
-    """All of stage one's, in every round."""
-    quotes: dict[tuple[int, Annotation], list[str]]
-    """By document and answer, the texts that `ask` would give."""
-
-    def answered(self, guesses: Sequence[Guess]) -> Answered:
-        quoted = [replace(guess, texts=self.quotes[guess.document, guess.answer]) for guess in guesses]
-        return Answered(self.gold, self.label, quoted)
-
-
-def usable(files: Sequence[Path], limit: int | None, model: Model) -> dict[str, Usable]:
-    """Checks every label. By id, the first copy of each question that the model has not learnt from."""
-    first, seen, known, count = dict[int, tuple[str, int]](), set(model.seen.tolist()), 0, 0
-    for place, example in read_placed(files, limit):
-        if not example.label:
-            require_labels(example.annotations, place)
-        key, page = model.tokenizer.queries([(example.question, [example.document])])[0].key, origin(example)
-        count += 1
-        if key in seen or page in seen:
-            known += 1
-        else:
-            first.setdefault(key, (example.id, page))
-    if known:
-        progress.note(f"Left out {known:,} questions, as the model has already learnt from them or from their files")
-    if copies := count - known - len(first):
-        progress.note(f"{copies:,} questions repeat another with the same document, and count once")
-    return {name: Usable(key, page) for key, (name, page) in first.items()}
-
-
-def read(predictor: Predictor, examples: Iterable[Example]) -> Iterator[Lesson]:
-    """As `ask` reads at the predictor's speed, but without stopping at a sure answer: another scorer might go on."""
-    examples, whole = iter(examples), predictor.speed == "exhaustive"
-    while chunk := list(islice(examples, predictor.batch_size)):
-        selected = [InMemory([e.document, *e.others], whole).select(e.question).documents for e in chunk]
-        queries = predictor.model.tokenizer.queries([(e.question, own) for e, own in zip(chunk, selected, strict=True)])
-        for example, own, guesses in zip(chunk, selected, gather(predictor, queries, predictor.speed), strict=True):
-            quotes = {(each.document, each.answer): own[each.document].answer_texts(each.answer) for each in guesses}
-            yield Lesson(example.annotations, example.label, guesses, quotes)
+    truth: Truth
+    candidates: list[Candidate]
+    """All of stage one's. Those that a scorer can be shown carry their state, so no encoder runs again."""
+    documents: Sequence[Document]
+    """That they point into. The answer that is finally given is quoted from these, whatever its method made of it."""
 
 
 class Split(NamedTuple):
@@ -83,11 +36,37 @@ class Split(NamedTuple):
 
     @classmethod
     def of(cls, pages: Sequence[int]) -> "Split":
-        sizes = Counter(pages)
-        is_by_file = len(sizes) >= 2 * FOLDS and max(sizes.values()) <= len(pages) / FOLDS
+        questions_by_page = Counter(pages)
+        is_by_file = len(questions_by_page) >= 2 * FOLDS and max(questions_by_page.values()) <= len(pages) / FOLDS
         groups = np.unique(pages, return_inverse=True)[1] if is_by_file else np.arange(len(pages))
-        counts, fold_of, filled = np.bincount(groups), np.empty(groups.max() + 1, np.int64), np.zeros(FOLDS)
-        for group in np.argsort(-counts, kind="stable"):
-            fold_of[group] = filled.argmin()
-            filled[fold_of[group]] += counts[group]
-        return cls(groups, fold_of[groups], is_by_file)
+        # From the largest group to the smallest, each goes into the fold that is emptiest so far.
+        group_sizes = np.bincount(groups)
+        fold_sizes = np.zeros(FOLDS)
+        fold_of_group = np.empty(len(group_sizes), np.int64)
+        for group in np.argsort(-group_sizes, kind="stable"):
+            fold_of_group[group] = fold_sizes.argmin()
+            fold_sizes[fold_of_group[group]] += group_sizes[group]
+        return cls(groups, fold_of_group[groups], is_by_file)
+
+
+def usable(files: Sequence[Path], limit: int | None, model: Model) -> dict[str, Labelled]:
+    """Checks every label. By id, the first copy of each question that the model has not learnt from."""
+    seen = set(model.seen.tolist())
+    questions = list(labelled_questions(files, limit, model))
+    new = [question for question in questions if question.key not in seen and question.page not in seen]
+    first_copies: dict[int, Labelled] = {}
+    for question in new:
+        first_copies.setdefault(question.key, question)
+    if known := len(questions) - len(new):
+        progress.note(f"Left out {known:,} questions, as the model has already learnt from them or from their files")
+    if copies := len(new) - len(first_copies):
+        progress.note(f"{copies:,} questions repeat another with the same document, and count once")
+    return {question.id: question for question in first_copies.values()}
+
+
+def read(predictor: Predictor, examples: Iterable[Example]) -> Iterator[Lesson]:
+    """As `ask` reads at the predictor's speed, but without stopping at a sure answer: another scorer might go on."""
+    for group in in_groups(examples, predictor.runner.batch_size):
+        proposals = propose_for_reuse(predictor, group, predictor.effort.in_full())
+        for example, proposed in zip(group, proposals, strict=True):
+            yield Lesson(Truth.of(example), proposed.candidates, proposed.prepared.selection.documents)

@@ -1,122 +1,136 @@
-"""Tuning the two layers that turn reflection's states and features into logits, held near their old weights."""
+"""Tuning the scorer on rows of states and features, held near its old weights."""
 
 import copy
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, gelu
 
 from reflectnet.documents.document import Integers
-from reflectnet.reading.calibrating import outcomes
-from reflectnet.reading.guess import Guess
-from reflectnet.reading.policy import Policy
-from reflectnet.reading.search import candidates
-from reflectnet.scoring.labels import is_exact
-from reflectnet.training.reflecting import NEAR
+from reflectnet.methods.base import Candidate
+from reflectnet.methods.runner import scorer_rows
+from reflectnet.models.scorer import Scorer
+from reflectnet.reading.labelling import as_quoted, targets
 from reflectnet.training.teaching.lessons import FOLDS, Lesson
-from reflectnet.training.teaching.recall import Recall
+from reflectnet.training.teaching.variant import Variant
 
-_REACHES = 0.5, 1.0, 2.0, 4.0, 8.0  # about how far the prior lets each group of weights move a logit
+_PRIOR_WIDTHS = 0.5, 1.0, 2.0, 4.0, 8.0  # about how far the prior lets each group of weights move a logit
 _ITERATIONS = 30
+
+
+class Tuned(NamedTuple):
+    on_all: Scorer
+    without_fold: list[Scorer]
+    """For each fold, one that has not seen it."""
 
 
 class _Rows(NamedTuple):
     """One for each candidate."""
 
-    inputs: Tensor
-    column: Tensor
+    states: Tensor
+    features: Tensor
+    output: Tensor
     """Which of the two logits `ask` goes by."""
     right: Tensor
     weight: Tensor
     lesson: Tensor
 
     def where(self, wanted: Tensor) -> "_Rows":
-        return _Rows(*(each[wanted] for each in self))
+        return _Rows(*(column[wanted] for column in self))
 
     def loss(self, logits: Tensor) -> Tensor:
-        given = logits.gather(1, self.column[:, None])[:, 0]
+        given = logits.gather(1, self.output[:, None])[:, 0]
         return binary_cross_entropy_with_logits(given, self.right, self.weight, reduction="sum")
 
 
-def tuned(recall: Recall, lessons: Sequence[Lesson], folds: Integers) -> tuple[nn.Sequential, list[nn.Sequential]]:
-    """A scorer tuned on all the lessons, and for each fold one that has not seen it.
-
-    The hold on the weights is loosened for as long as that lowers the loss on the unseen folds.
-    """
-    rows = _rows(recall, lessons)
-    fold_of = torch.from_numpy(folds)[rows.lesson]
-    lowest, chosen, scorers = math.inf, 0.0, [recall.scorer] * FOLDS
-    for reach in _REACHES:
-        tried = [_fit(recall, rows.where(fold_of != fold), reach) for fold in range(FOLDS)]
-        unseen = (rows.where(fold_of == fold) for fold in range(FOLDS))
-        loss = sum(float(own.loss(scorer(own.inputs))) for scorer, own in zip(tried, unseen, strict=True))
-        if not loss < lowest:
+def tuned(variant: Variant, lessons: Sequence[Lesson], folds: Integers) -> Tuned:
+    """The prior is widened for as long as that lowers the loss on the unseen folds."""
+    rows = _rows(variant, lessons)
+    fold_of_row = torch.from_numpy(folds)[rows.lesson]
+    lowest_loss = math.inf
+    best_width = 0.0
+    best_scorers = [variant.scorer] * FOLDS
+    for width in _PRIOR_WIDTHS:
+        scorers = [_fit(variant.scorer, rows.where(fold_of_row != fold), width) for fold in range(FOLDS)]
+        loss = 0.0
+        for fold, scorer in enumerate(scorers):
+            unseen = rows.where(fold_of_row == fold)
+            loss += float(unseen.loss(scorer(unseen.states, unseen.features)))
+        if not loss < lowest_loss:
             break
-        lowest, chosen, scorers = loss, reach, tried
-    return _fit(recall, rows, chosen), scorers
+        lowest_loss = loss
+        best_width = width
+        best_scorers = scorers
+    return Tuned(_fit(variant.scorer, rows, best_width), best_scorers)
 
 
-def _rows(recall: Recall, lessons: Sequence[Lesson]) -> _Rows:
-    """The candidates after the first round and after the last, as reading may stop at either."""
-    guesses, columns, labels, weights, owners = list[Guess](), [], [], [], []
+def _rows(variant: Variant, lessons: Sequence[Lesson]) -> _Rows:
+    """The first shortlist of each lesson and its last, as reading may stop at either."""
+    predictor = variant.predictor
+    candidates: list[Candidate] = []
+    right = []
+    weights = []
+    lesson_numbers = []
     for number, lesson in enumerate(lessons):
-        rounds = [guess.round for guess in lesson.guesses]
-        stops = sorted({min(rounds), max(rounds)}) if rounds else []
-        for stop in stops:
-            read = [guess for guess in lesson.guesses if guess.round <= stop]
-            for guess in candidates(recall.model, read, Policy(), recall.speed):
-                guesses.append(guess)
-                columns.append(int(guess.answer.has_short or bool(guess.evidence)))
-                labels.append(_label(lesson, guess))
-                weights.append(1 / len(stops))
-                owners.append(number)
-    column, lesson_of = torch.tensor(columns, dtype=torch.long), torch.tensor(owners, dtype=torch.long)
-    return _Rows(recall.inputs(guesses), column, torch.tensor(labels), torch.tensor(weights), lesson_of)
+        shortlists = predictor.method.shortlists(lesson.candidates, predictor.effort)
+        del shortlists[1:-1]
+        for candidate in (candidate for shortlist in shortlists for candidate in shortlist):
+            candidates.append(candidate)
+            right.append(targets(lesson.truth, as_quoted(candidate, lesson.documents))[candidate.given_output])
+            weights.append(1 / len(shortlists))
+            lesson_numbers.append(number)
+    return _Rows(
+        *scorer_rows(candidates, variant.scorer),
+        output=torch.tensor([candidate.given_output for candidate in candidates], dtype=torch.long),
+        right=torch.tensor(right),
+        weight=torch.tensor(weights),
+        lesson=torch.tensor(lesson_numbers, dtype=torch.long),
+    )
 
 
-def _label(lesson: Lesson, guess: Guess) -> float:
-    answered = lesson.answered([guess])
-    [outcome] = outcomes([answered], "heuristic")["given"]
-    label = lesson.label
-    is_near = label and label.answers and guess.evidence and not is_exact(label, answered.guesses[0].texts)
-    return outcome.right * (NEAR if is_near else 1.0)
-
-
-def _fit(recall: Recall, rows: _Rows, reach: float) -> nn.Sequential:
+def _fit(old: Scorer, rows: _Rows, width: float) -> Scorer:
     """The likeliest weights under a normal prior around the old ones.
 
-    Steps are scaled so that each of the states, the features, the hidden layer and the bias moves a logit by about
-    `reach` at one standard deviation. So one range of `reach` serves models of any size.
+    Changes are scaled so that each of the states, the features, the hidden layer and the bias moves a logit by about
+    `width` at one standard deviation. So one range of widths serves models of any size.
     """
-    scorer = copy.deepcopy(recall.scorer)
-    if not len(rows.inputs):
+    scorer = copy.deepcopy(old)
+    if not len(rows.right):
         return scorer
-    first, activation, last = cast(tuple[nn.Linear, nn.Module, nn.Linear], tuple(scorer))
-    before, mean = first(rows.inputs), rows.inputs.mean(0)  # (rows, hidden), (inputs,)
-    centred, gain = rows.inputs - mean, _size(last.weight) / 2  # the activation's slope is about a half
-    groups = centred.tensor_split([-recall.feature_count], dim=1)
-    first_scale = torch.cat([torch.full(group.shape[1:], reach / gain / _size(group)) for group in groups])
-    last_scale = reach / _size(activation(before))
-    steps = [torch.zeros_like(weight, requires_grad=True) for weight in (first.weight, last.weight, last.bias)]
-    optimizer = torch.optim.LBFGS(steps, max_iter=_ITERATIONS, history_size=8, line_search_fn="strong_wolfe")
+    inputs = scorer.joined(rows.states, rows.features)  # (rows, inputs)
+    mean = inputs.mean(0)
+    centred = inputs - mean
+    old_hidden = scorer.hidden(inputs)  # (rows, hidden), before the activation
+
+    gain = _size(scorer.output.weight) / 2  # the activation's slope is about a half
+    groups = centred.tensor_split([scorer.state_size], dim=1)  # the states, and the features
+    hidden_scale = torch.cat([torch.full(group.shape[1:], width / gain / _size(group)) for group in groups])
+    output_scale = width / _size(gelu(old_hidden))
+
+    # In standard deviations of the prior.
+    hidden_change = torch.zeros_like(scorer.hidden.weight, requires_grad=True)
+    output_change = torch.zeros_like(scorer.output.weight, requires_grad=True)
+    bias_change = torch.zeros_like(scorer.output.bias, requires_grad=True)
+    changes = [hidden_change, output_change, bias_change]
+    optimizer = torch.optim.LBFGS(changes, max_iter=_ITERATIONS, history_size=8, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        hidden = activation(before + centred @ (steps[0] * first_scale).T)
-        logits = last(hidden) + hidden @ (steps[1] * last_scale).T + steps[2] * reach  # (rows, 2)
-        total = rows.loss(logits) + sum(step.square().sum() for step in steps) / 2
+        hidden = gelu(old_hidden + centred @ (hidden_change * hidden_scale).T)
+        logits = scorer.output(hidden) + hidden @ (output_change * output_scale).T + bias_change * width  # (rows, 2)
+        total = rows.loss(logits) + sum(change.square().sum() for change in changes) / 2
         total.backward()
         return total
 
     optimizer.step(loss)
     with torch.no_grad():
-        first.weight.add_(steps[0] * first_scale)
-        first.bias.sub_((steps[0] * first_scale) @ mean)
-        last.weight.add_(steps[1] * last_scale)
-        last.bias.add_(steps[2] * reach)
+        scorer.hidden.weight.add_(hidden_change * hidden_scale)
+        scorer.hidden.bias.sub_((hidden_change * hidden_scale) @ mean)  # the change was fitted on centred inputs
+        scorer.output.weight.add_(output_change * output_scale)
+        scorer.output.bias.add_(bias_change * width)
     return scorer
 
 

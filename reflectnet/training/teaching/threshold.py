@@ -19,13 +19,16 @@ def moved(old: Calibrator, outcomes: Sequence[Outcome], with_slope: bool) -> Cal
     answers = [outcome for outcome in outcomes if outcome.answered]
     if not answers:
         return old
-    logits, right = np.array([(answer.score, answer.right) for answer in answers]).T
+    logits = np.array([answer.score for answer in answers])
+    right = np.array([answer.right for answer in answers])
     deviations = np.array(_PRIOR if old.fitted else _VAGUE_PRIOR)
-    deviations[1] *= with_slope or not old.fitted
+    if old.fitted and not with_slope:
+        deviations[1] = 0
 
     def line(steps: NDArray[np.float64]) -> tuple[float, float]:
-        shift, stretch = steps * deviations
-        return float(old.slope * np.exp(stretch)), float(old.intercept * np.exp(stretch) + shift)
+        """The slope and the intercept, from how far each has moved in standard deviations of the prior."""
+        shift, log_factor = steps * deviations
+        return float(old.slope * np.exp(log_factor)), float(old.intercept * np.exp(log_factor) + shift)
 
     def loss(steps: NDArray[np.float64]) -> float:
         odds = np.polyval(line(steps), logits)

@@ -1,16 +1,18 @@
 import numpy as np
 import pytest
 
+from reflectnet.config import Config, MrcConfig
 from reflectnet.documents.annotation import AnswerType
+from reflectnet.methods.effort import BALANCED, EFFORTS
+from reflectnet.reading.driver import find
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.search import find
 from reflectnet.training import checking
 from reflectnet.training.mining import mine
-from reflectnet.training.ranked import RankedSampler, rank_store
 from reflectnet.windows.labels import CLS, label_window
 from reflectnet.windows.preparation import prepare
-from tests.builders import CPU, choosing_model, record, write_lines
+from tests.builders import CPU, record, write_lines
+from tests.methods.ranked.builders import choosing_model
 
 
 def page(place, count=40):
@@ -25,8 +27,8 @@ def drawn(request, encoder, ranker, tmp_path):
         """Each window's question, text, answer's type and answer."""
         model = choosing_model(encoder, ranker)
         store = prepare([write_lines(tmp_path / "a", items)], model.tokenizer, tmp_path)
-        ranked = rank_store(Predictor(model, CPU), store, tmp_path, 4, request.param)
-        sampler = RankedSampler(store, ranked, range(len(items)), model.slicer, negatives)
+        config = Config(mrc=MrcConfig(negatives=negatives, ranked=request.param))
+        sampler = Predictor(model, CPU).method.sampler(store, range(len(items)), config, tmp_path)
         text, found = model.tokenizer.text, []
         for row in sampler.draw(np.random.default_rng(seed)).tolist():
             excerpt, window, target = sampler.window(row)
@@ -87,11 +89,11 @@ def test_an_answer_longer_than_a_window_is_taught_by_a_window_full_of_it(drawn):
 def test_calibration_reuses_mined_guesses_only_where_that_speed_reads_the_same(
     encoder, ranker, checker, tmp_path, speed, has_checker, held
 ):
-    predictor = Predictor(choosing_model(encoder, ranker, checker if has_checker else None), CPU)
+    predictor = Predictor(choosing_model(encoder, ranker, checker if has_checker else None), CPU, speed=speed)
     items = [record(page(1, count), [(8, 9)], name=count) for count in (12, 80)]
     store = prepare([write_lines(tmp_path / "a", items)], predictor.model.tokenizer, tmp_path)
-    mined = mine(predictor, store, tmp_path, 4, "Mining", "balanced")
-    assert [question for question in (0, 1) if mined.holds(question, predictor.model, speed)] == held
-    replayed = checking.reflect(predictor, mined, held, speed=speed)
-    for [old], [new] in zip(replayed, find(predictor, store.queries(held), Policy(), speed), strict=True):
-        assert old.answer == new.answer and old.logits == pytest.approx(new.logits, abs=1e-4)
+    mined = mine(predictor, store, tmp_path, 4, "Mining", BALANCED)
+    assert [question for question in (0, 1) if mined.covers(question, predictor.method, EFFORTS[speed])] == held
+    replayed = checking.reflect(predictor, mined, held)
+    for old, [new] in zip(replayed, find(predictor, store.queries(held), Policy()), strict=True):
+        assert old.answer == new.answer and (old.long, old.given) == pytest.approx((new.long, new.given), abs=1e-4)

@@ -3,29 +3,45 @@
 Reflection that chooses is taught that a near span will do, so it knows neither. The MRC model's heads do.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import JOINTS, Integers
+from reflectnet.methods.base import Scored
+from reflectnet.methods.ranked.candidate import FLOOR, RankedCandidate
+from reflectnet.methods.spans import Spans, says_nothing
 from reflectnet.windows.labels import Tag
 from reflectnet.windows.slicing import Window
 
-Spans = list[tuple[int, int]]
-FILLERS = frozenset("a an and as at be by for from in is it its of on or that the to was were with".split())  # noqa: SIM905
+_CHECKER_ON_EDGES = 0.1  # the weight of its log-probability. Chosen on NQ-mini train
 _LIKELY = 0.2  # most answers are one short span, so the heads lean far that way. Chosen on NQ-mini train
 _SPAN_TYPES = [AnswerType.SINGLE_SPAN, AnswerType.MULTI_SPAN]
 _DEPTHS = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
-def says_nothing(text: str) -> bool:
-    return FILLERS.issuperset("".join(letter if letter.isalnum() else " " for letter in text).split())
+def with_exact_spans(candidate: RankedCandidate, scored: Scored) -> Scored:
+    """Cut into its parts, and with the short logit of being right to the word, as NQ's short answer must be."""
+    if not candidate.exact:
+        return scored
+    short = scored.short
+    if candidate.answer.has_short:
+        log_exact = candidate.exact.log_probability
+        if candidate.check:
+            log_exact += _CHECKER_ON_EDGES * max(candidate.check.answer, FLOOR)
+        # The logit of sigmoid(short) * exp(log_exact), in a form that cannot overflow.
+        log_inexact = math.log(max(-math.expm1(log_exact), 1e-9))
+        short = log_exact - float(np.logaddexp(-short, log_inexact))
+    cut = replace(candidate, answer=candidate.exact.answer, texts=candidate.exact.texts)
+    return replace(scored, candidate=cut, short=short, short_is_exact=True)
 
 
 @dataclass
@@ -46,20 +62,26 @@ class Heads:
         runs = [run for run in self._grown(runs) if self._is_part(run)] if len(runs) > 1 else runs
         parts: list[range] = []
         for run in runs:
-            is_own_cell = len(runs) > 1 and not (self._touch(run.start) or self._touch(run.stop))  # or item
-            parts += [run] if is_own_cell else self._cut(run)
+            is_whole_cell = len(runs) > 1 and not (self._touch(run.start) or self._touch(run.stop))  # or item
+            parts += [run] if is_whole_cell else self._cut(run)
         return [(int(starts[part[0]]), int(ends[part[-1]])) for part in parts] or spans
 
     def exactness(self, spans: Spans) -> float:
         """The log-probability that spans are wanted and have these outer edges, if the answer is here."""
-        window, first, last = self.window, spans[0][0], spans[-1][1] - 1
-        positions, whole = np.arange(len(window.ids)), window.whole
+        window = self.window
+        first = spans[0][0]
+        last = spans[-1][1] - 1
+        positions = np.arange(len(window.ids))
+        whole = window.whole
+        # The rival edges: those in the same passage, table or list that would still leave some of this answer.
         starts = window.can_start & (whole == whole[first]) & (positions <= last)
         ends = window.can_end & (whole == whole[last]) & (positions >= first)
-        start, end = self.start[first] - logsumexp(self.start[starts]), self.end[last] - logsumexp(self.end[ends])
+        start = self.start[first] - logsumexp(self.start[starts])
+        end = self.end[last] - logsumexp(self.end[ends])
         return float(start + end + logsumexp(self.type[_SPAN_TYPES]) - logsumexp(self.type[AnswerType.LONG_ONLY :]))
 
     def _grown(self, runs: list[range]) -> list[range]:
+        """Each run takes in the neighbours that the tags lean to, up to the last one that says something."""
         taken = {word for run in runs for word in run}
         for run in runs:
             for edge, step in ((run[0], -1), (run[-1], 1)):
@@ -70,7 +92,9 @@ class Heads:
                 taken.update(range(edge, reached + step, step))
         joined: list[range] = []
         for word in sorted(taken):
-            joined.append(range(joined.pop().start if word - 1 in taken and self._touch(word) else word, word + 1))
+            continues_run = word - 1 in taken and self._touch(word)
+            start = joined.pop().start if continues_run else word
+            joined.append(range(start, word + 1))
         return joined
 
     def _continues(self, word: int, neighbour: int) -> bool:
@@ -89,7 +113,9 @@ class Heads:
         tagged = [joint for joint in joints if self._tags[joint.stop, Tag.BEGIN] > _LIKELY]
         is_list = bool(tagged) or softmax(self.type[_SPAN_TYPES])[1] > _LIKELY
         cuts = [joint for joint in joints if joint in tagged or (is_list and self._divides(joint, joint == joints[-1]))]
-        return list(map(range, [run.start, *(cut.stop for cut in cuts)], [*(cut.start for cut in cuts), run.stop]))
+        part_starts = [run.start, *(cut.stop for cut in cuts)]
+        part_ends = [*(cut.start for cut in cuts), run.stop]
+        return list(map(range, part_starts, part_ends))
 
     def _joints(self, run: range) -> Iterator[range]:
         """Such as ", and", with words on both sides and outside brackets."""

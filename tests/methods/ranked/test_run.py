@@ -5,16 +5,15 @@ import shutil
 from unittest.mock import Mock
 
 import pytest
-import torch
 from safetensors.torch import load_file, save_file
-from torch.nn.functional import gelu
 
 from reflectnet import Reader, UserError
-from reflectnet.cli.ablate import ADDITIONS
 from reflectnet.config import SPEEDS
 from reflectnet.datasets import history, leaderboard
+from reflectnet.methods.ranked.ablations import ADDITIONS
+from reflectnet.methods.ranked.settings import Settings
 from reflectnet.models.model import Model
-from reflectnet.training import checking, loop
+from reflectnet.training import checking
 from reflectnet.training.reflecting import ReflectionTask
 from reflectnet.training.tasks import MrcTask
 from tests.builders import SAMPLE_DEV, SAMPLE_TRAIN, read_lines, tiny_settings, write_lines
@@ -26,7 +25,7 @@ TEXT = "The ferry stopped in winter.\n\nThe bridge was opened in 1932."
 @pytest.fixture(scope="module")
 def run(encoder, ranker, checker, tmp_path_factory):
     folder = tmp_path_factory.mktemp("choosing")
-    changes = {"ranker": ranker, "reflection__candidates": 3, "checker__name": checker, "checker__epochs": 1}
+    changes = {"ranker": ranker, "checker__name": checker, "reflection__candidates": 3, "checker__every_window": False}
     changes |= {"data__dev": write_lines(folder / "dev.jsonl", read_lines(SAMPLE_DEV)[:6]), "data__limit": 24}
     changes |= {"adapters__rank": 2, "windows__length": 128, "runtime__dev_questions": 0}
     changes |= {"reflection__exact_spans": "true"}
@@ -35,9 +34,10 @@ def run(encoder, ranker, checker, tmp_path_factory):
 
 
 def test_each_stage_is_trained_and_only_its_own_weights_are_saved(run):
-    assert history.read(run).keys() == {"mrc-checker", "mrc", "reflection"}
-    tuned = load_file(run / "model/checker.safetensors")
-    assert all("lora_" in name for name in tuned) and all(weight.any() for weight in tuned.values())
+    assert history.read(run).keys() == {"mrc", "reflection"}
+    assert {path.stem for path in run.glob("model/*.safetensors")} == {"mrc", "reflection", "seen"}
+    model = Model.from_pretrained(run / "model")
+    assert (model.method, Settings.of(model)) == ("ranked", Settings(3, True, 0, checks_every_window=False))
     assert not [path for path in (run / "model").iterdir() if path.is_dir()] and not list(run.glob("*checkpoint*"))
 
 
@@ -48,48 +48,15 @@ def test_the_saved_model_predicts_what_the_run_reported(run, command, tmp_path):
     assert [score for p in now for score in p[2:]] == pytest.approx([s for p in reported for s in p[2:]], abs=1e-4)
 
 
-def test_saved_to_stand_alone_it_answers_the_same_from_any_folder(run, tmp_path):
+def test_saved_to_stand_alone_it_answers_the_same_from_any_folder_and_names_none(run, tmp_path, tmp_path_factory):
     Model.from_pretrained(run / "model").save(tmp_path / "first", standalone=True)
     moved = shutil.move(tmp_path / "first", tmp_path / "moved")
-    manifest = json.loads((moved / "reflectnet.json").read_text())
-    manifest["ranker"]["name"] = manifest["checker"]["source"]["name"] = str(tmp_path / "absent")
-    (moved / "reflectnet.json").write_text(json.dumps(manifest))
+    assert not [path for path in moved.rglob("*.json") if str(tmp_path_factory.getbasetemp()) in path.read_text()]
     answers = [Reader.from_pretrained(each).ask("when", TEXT, top_k=3) for each in (run / "model", moved)]
     assert answers[0] == answers[1] and answers[0].confidence > 0
-
-
-def test_stored_in_format_2_its_checker_still_reads_every_window_and_its_spans_stay_uncut(run, tmp_path):
-    old = shutil.copytree(run / "model", tmp_path / "old")
-    manifest = json.loads((old / "reflectnet.json").read_text()) | {"format_version": 2}
-    del manifest["checker"]["every_window"], manifest["exact_spans"]
-    (old / "reflectnet.json").write_text(json.dumps(manifest))
-    then, now = Model.from_pretrained(old), Model.from_pretrained(run / "model")
-    assert then.checker.every_window and now.exact_spans and not then.exact_spans
-    now.exact_spans = False
-    assert then.mrc_fingerprint() == now.mrc_fingerprint()
-
-
-def as_in_format_3(tensors):
-    """Without the columns of the evidence that it did not have."""
-    kept = [at for at in range(-79, 0) if not (-26 <= at < -19 or at >= -3)]
-    return {
-        name: torch.cat([each[..., :-79], each[..., kept]], -1)
-        if each.ndim and each.shape[-1] % 32 == 79 % 32
-        else each
-        for name, each in tensors.items()
-    }
-
-
-def test_stored_in_format_3_its_scorer_gives_the_logits_that_it_gave(run, tmp_path):
-    old = shutil.copytree(run / "model", tmp_path / "old")
-    stored = as_in_format_3(load_file(old / "reflection.safetensors"))
-    save_file(stored, old / "reflection.safetensors")
-    reflection, features = Model.from_pretrained(old).reflection, torch.randn(5, 79)
-    reflection.without.add("encoder")
-    known = (as_in_format_3({"": features})[""] - stored["feature_mean"]) / stored["feature_scale"]
-    hidden = gelu(known @ stored["scorer.0.weight"][:, -69:].T + stored["scorer.0.bias"])
-    logits = hidden @ stored["scorer.2.weight"].T + stored["scorer.2.bias"]
-    torch.testing.assert_close(reflection(None, None, features), logits)
+    shutil.rmtree(moved / "ranker")
+    with pytest.raises(UserError, match="damaged or incomplete: it has no ranker/"):
+        Reader.from_pretrained(moved)
 
 
 @pytest.fixture(scope="module")
@@ -108,27 +75,19 @@ def scorer_settings(run, ranker, output, **changes):
     return tiny_settings(run / "mrc", output, data__dev=run.parent / "dev.jsonl", runtime__dev_questions=0, **changes)
 
 
-def test_a_run_that_format_3_left_in_the_middle_of_reflection_goes_on(
+def test_a_checkpoint_that_an_earlier_version_left_is_refused_and_the_stage_can_start_again(
     run, ranker, new_questions, command, tmp_path, monkeypatch
 ):
-    settings = scorer_settings(run, ranker, tmp_path / "run", data__train=new_questions, runtime__checkpoint_seconds=0)
-    step = loop._step
-
-    def after_one_step(*arguments):
-        if arguments[-1] > 1:
-            raise UserError("stopped")
-        return step(*arguments)
-
+    settings = scorer_settings(run, ranker, tmp_path / "run", data__train=new_questions)
     with monkeypatch.context() as patch:
-        patch.setattr("reflectnet.training.loop._step", after_one_step)
+        patch.setattr("reflectnet.training.run.refit", Mock(side_effect=UserError("stopped")))
         assert command("train", *settings, fails=True).error == "stopped"
     checkpoint = tmp_path / "run/reflection-checkpoint.safetensors"
-    stored = as_in_format_3(load_file(checkpoint))
-    assert len(stored["model/feature_mean"]) == 69
+    stored = {name.replace("scorer.hidden", "scorer.0"): value.clone() for name, value in load_file(checkpoint).items()}
     save_file(stored, checkpoint)
+    assert "from another version of ReflectNet. Delete it" in command("train", *settings, fails=True).error
+    checkpoint.unlink()
     command("train", *settings)
-    scale = Model.from_pretrained(tmp_path / "run/model").reflection.feature_scale
-    assert scale[:53].equal(stored["model/feature_scale"][:53]) and (scale[53:60] == 1).all()
 
 
 def test_with_folds_each_new_question_is_calibrated_on_once_by_a_scorer_that_did_not_train_on_it(
@@ -140,11 +99,11 @@ def test_with_folds_each_new_question_is_calibrated_on_once_by_a_scorer_that_did
         trained[:] = questions
         return ReflectionTask(predictor, reflection, train, questions, *rest)
 
-    def reflecting(predictor, mined, questions, speed=None):
-        if speed == "balanced":
+    def reflecting(predictor, mined, questions, effort=None):
+        if effort and effort.speed == "balanced":
             assert set(questions).isdisjoint(trained)
             answered.extend(questions)
-        return reflect(predictor, mined, questions, speed=speed)
+        return reflect(predictor, mined, questions, effort)
 
     monkeypatch.setattr("reflectnet.training.run.ReflectionTask", task)
     monkeypatch.setattr("reflectnet.training.run.refit", lambda old, answers: calibrated.append(answers) or old)
@@ -159,17 +118,6 @@ def test_with_folds_each_new_question_is_calibrated_on_once_by_a_scorer_that_did
 def test_folds_of_reflection_are_refused_where_the_reader_trains_on_the_same_questions(command, encoder, tmp_path):
     error = command("train", *tiny_settings(encoder, tmp_path / "run", reflection__folds=2), fails=True).error
     assert "reflection.folds needs mrc.epochs=0" in error
-
-
-def test_a_checker_of_rank_0_is_not_tuned_and_is_saved_by_name_alone(command, encoder, ranker, checker, tmp_path):
-    dev = write_lines(tmp_path / "dev.jsonl", read_lines(SAMPLE_DEV)[:2])
-    changes = {"ranker": ranker, "reflection__candidates": 2, "data__dev": dev, "data__limit": 24}
-    changes |= {"checker__name": checker, "checker__rank": 0, "checker__every_window": False}
-    command("train", *tiny_settings(encoder, tmp_path / "run", **changes))
-    assert history.read(tmp_path / "run").keys() == {"mrc", "reflection"}
-    assert not load_file(tmp_path / "run/model/checker.safetensors")
-    loaded = Model.from_pretrained(tmp_path / "run/model").checker
-    assert (loaded.rank, loaded.every_window) == (0, False)
 
 
 @pytest.mark.parametrize("dtype", ["bf16", "int8"])
@@ -191,17 +139,16 @@ def test_a_checker_without_a_ranker_or_candidates_is_refused(command, encoder, c
     assert "checker.name needs a ranker" in error
 
 
-def test_a_run_in_folds_on_files_that_stops_after_its_checker_goes_on_to_the_same_model(
+def test_a_run_in_folds_on_files_that_is_stopped_goes_on_to_the_same_model(
     command, encoder, ranker, checker, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("reflectnet.models.checker._MAX_REPLY", 3)  # an untrained T5 never stops by itself
     labels = []
     for number in range(6):
         (tmp_path / f"{number}.md").write_text(f"# Bridge {number}\n\nIt is red and blue.\n\n- Opened in 193{number}.")
         asked = {"when": [f"193{number}"], "which colours": [["red", "blue"]], "is it red": ["yes"], "who": []}
         labels += [{"question": text, "file": f"{number}.md", "answers": own} for text, own in asked.items()]
     path = write_lines(tmp_path / "labels.jsonl", labels)
-    changes = {"ranker": ranker, "reflection__candidates": 2, "checker__name": checker, "checker__epochs": 1}
+    changes = {"ranker": ranker, "reflection__candidates": 2, "checker__name": checker}
     changes |= {"data__train": path, "data__dev": path, "data__holdout": 0, "mrc__folds": 2, "adapters__rank": 2}
     command("train", *tiny_settings(encoder, tmp_path / "whole", **changes))
     stopped = tiny_settings(encoder, tmp_path / "stopped", **changes)
@@ -209,7 +156,7 @@ def test_a_run_in_folds_on_files_that_stops_after_its_checker_goes_on_to_the_sam
         patch.setattr(MrcTask, "losses", Mock(side_effect=UserError("stopped")))
         assert command("train", *stopped, fails=True).error == "stopped"
     command("train", *stopped)
-    for stage in ("checker", "mrc", "reflection"):
+    for stage in ("mrc", "reflection"):
         assert len({(tmp_path / n / f"model/{stage}.safetensors").read_bytes() for n in ("whole", "stopped")}) == 1
     types = json.loads((tmp_path / "whole/types.json").read_text())
     assert [types[kind]["questions"] for kind in ("single_span", "multi_span", "yes", "no")] == [6, 6, 6, 0]

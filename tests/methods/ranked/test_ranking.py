@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from reflectnet import parse
-from reflectnet.retrieval.ranking import RANKED, ROUNDS, rounds
+from reflectnet.methods.effort import BALANCED
+from reflectnet.methods.ranked.ranking import RANKER_BUDGETS, rounds
 from reflectnet.windows.tokens import Query
 from tests.builders import word_tokenizer
 
@@ -52,10 +53,10 @@ def test_a_short_text_is_read_whole_in_one_round_and_an_empty_one_in_none():
     assert list(plan(["", " "], likes_the_fact)) == []
 
 
-def test_each_round_ranks_only_its_share_and_no_stretch_twice():
+def test_each_round_ranks_only_its_share_and_no_chunk_twice():
     ranked, tokenizer = [], word_tokenizer()
     reading = plan(["\n\n".join(lakes(900))], lambda _, texts: ranked.extend(texts) or by_content(_, texts))
-    for size, _ in zip(RANKED[:-1], reading, strict=False):
+    for size, _ in zip(RANKER_BUDGETS[:-1], reading, strict=False):
         cost = sum(len(tokenizer.question(QUESTION)) + len(tokenizer._spaced.encode(text)) - 2 for text in ranked)
         assert size <= cost < size + 40
     assert len(set(ranked)) == len(ranked) < 900
@@ -63,7 +64,7 @@ def test_each_round_ranks_only_its_share_and_no_stretch_twice():
 
 def test_a_passage_that_shares_no_word_with_the_question_is_found_in_a_later_round():
     text = "\n\n".join([*lakes(250), FACT, *lakes(5)])
-    found = [FACT in text_of(each) for each in islice(plan([text], likes_the_fact), ROUNDS["balanced"])]
+    found = [FACT in text_of(each) for each in islice(plan([text], likes_the_fact), BALANCED.rounds)]
     assert found == [False, True, False]
 
 

@@ -12,15 +12,17 @@ from reflectnet import Reader, parse
 from reflectnet.config import WindowConfig
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
 from reflectnet.documents.matching import occurrences
-from reflectnet.reading.exact import Heads
-from reflectnet.reading.guess import Exact, Guess
+from reflectnet.methods.base import Scored
+from reflectnet.methods.ranked.candidate import Exact, RankedCandidate
+from reflectnet.methods.ranked.exact import Heads, with_exact_spans
+from reflectnet.reading.driver import find
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.search import find
 from reflectnet.windows.labels import Tag
 from reflectnet.windows.slicing import Slicer
 from reflectnet.windows.tokens import Excerpt
-from tests.builders import CPU, arbitrary_text, choosing_model, word_tokenizer
+from tests.builders import CPU, arbitrary_text, word_tokenizer
+from tests.methods.ranked.builders import choosing_model, judge
 
 
 class Page:
@@ -117,17 +119,15 @@ def test_only_rival_edges_of_the_same_answer_make_it_less_likely_to_be_exact():
 @pytest.mark.parametrize("chance", [1.0, 0.25])
 def test_only_the_short_answers_score_allows_for_its_edges(logit, chance):
     answer = Annotation(Span(0, 5), (Span(1, 2),))
-    guess = Guess(answer, 0, [], 0, 0, b"", [], logits=(1.0, logit), exact=Exact(answer, [], math.log(chance)))
-    long, short, given = guess.scores("reflection")
-    assert (long, given) == (1.0, logit) and math.isfinite(short)
-    assert expit(short) == pytest.approx(expit(logit) * chance)
+    candidate = RankedCandidate(answer, 0, [], 0, {}, exact=Exact(answer, [], math.log(chance)))
+    scored = with_exact_spans(candidate, Scored.from_outputs(candidate, [1.0, logit]))
+    assert (scored.long, scored.given) == (1.0, logit) and math.isfinite(scored.short)
+    assert expit(scored.short) == pytest.approx(expit(logit) * chance)
 
 
 @pytest.fixture
 def model(encoder):
-    model = choosing_model(encoder, length=128)
-    model.exact_spans = True
-    return model
+    return choosing_model(encoder, length=128, exact_spans=True)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -142,22 +142,19 @@ def test_parts_are_in_order_and_apart_and_the_choice_is_unchanged(model, seed):
     for guess in found:
         assert all(one.start < one.end <= other.start for one, other in pairwise(guess.answer.short))
         assert all(guess.answer.long.start <= part.start < guess.answer.long.end for part in guess.answer.short)
-        assert math.isfinite(guess.exact.likelihood) and guess.exact.likelihood < 1e-6
-    model.exact_spans = False
-    [[plain]] = find(predictor, queries, Policy())
-    assert (plain.answer.long, plain.logits) == (found[0].answer.long, pytest.approx(found[0].logits, abs=1e-5))
+        assert math.isfinite(guess.candidate.exact.log_probability) and guess.candidate.exact.log_probability < 1e-6
+    model.settings["exact_spans"] = False
+    [[uncut]] = find(Predictor(model, CPU), queries, Policy())
+    assert uncut.answer.long == found[0].answer.long
+    assert (uncut.long, uncut.given) == pytest.approx((found[0].long, found[0].given), abs=1e-5)
 
 
 def test_ask_gives_the_parts_as_spans_and_the_list_as_it_is_written(model, monkeypatch):
-    def reflect(_, guesses):
-        for guess in guesses:
-            guess.logits = (float(guess.answer.type == AnswerType.SINGLE_SPAN) * len(guess.texts[0]),) * 2
-
     def point(_, inputs, output):  # at all of the text
         places = inputs[0].pointable * inputs[0].pointable.cumsum(1)
         return output._replace(start=-1.0 * places, end=1.0 * places, type=0 * output.type)
 
-    monkeypatch.setattr(Predictor, "reflect", reflect)
+    judge(monkeypatch, lambda guess: float(guess.answer.type == AnswerType.SINGLE_SPAN) * len(guess.texts[0]))
     model.mrc.register_forward_hook(point)
     reader = Reader(Predictor(model, CPU))
     answer = reader.ask("how", "cash or card", always_answer=True)
