@@ -12,7 +12,7 @@ from reflectnet.methods.base import Candidate
 from reflectnet.scoring import nq
 from reflectnet.scoring.labels import is_exact, is_right
 
-NEAR = 0.75  # the target of a span that would pass, but is not the exact one: of the two, the exact one should win
+NEAR = 0.75  # the target of an answer that would pass, but is not the exact one: of the two, the exact one should win
 
 
 class Truth(NamedTuple):
@@ -61,7 +61,7 @@ def judge(truth: Truth, candidate: Candidate) -> Rightness:
     short = nq.short_is_right(truth.annotations, answer)
     if not truth.label:
         return Rightness(long, short, given=short if answer.has_short else long, exact=short)
-    given = is_right(truth.label, candidate.texts)
+    given = is_right(truth.label, candidate.texts, answer.type)
     exact = answer.has_short and (short or is_exact(truth.label, candidate.texts))
     return Rightness(long or given, short=given and answer.has_short, given=given, exact=exact)
 
@@ -72,9 +72,7 @@ def targets(truth: Truth, candidate: Candidate) -> tuple[float, float]:
     if not truth.label and not candidate.is_judged_as_given:
         return float(right.long), float(right.short)  # the paper's two labels
     if not candidate.answer.has_short:
-        # NQ passes the passage in any case, but a scorer that chooses must prefer a short answer where there is one.
-        suffices = right.given and (bool(truth.label) or not truth.has_short)
-        return float(right.long), float(suffices)
+        return float(right.long), _target_of_passage(truth) if right.given else 0.0
     if right.exact:
         return float(right.long), 1.0
     is_near = right.given if truth.label else _is_near_nq_answer(truth, candidate)
@@ -86,6 +84,13 @@ def as_quoted(candidate: Candidate, documents: Sequence[Document]) -> Candidate:
     return replace(candidate, texts=documents[candidate.document].answer_texts(candidate.answer))
 
 
+def _target_of_passage(truth: Truth) -> float:
+    """Of the right passage with no short answer. Where there is one, a scorer that chooses must prefer it."""
+    if not truth.has_short:
+        return 1.0
+    return NEAR if truth.label else 0.0  # a label's rule passes the passage that holds its answer, and NQ's does not
+
+
 def _is_near_nq_answer(truth: Truth, candidate: Candidate) -> bool:
     """Whether it would pass if NQ's answer were a label on a file."""
     accepted = nq.accepted_answer(truth.annotations)
@@ -95,4 +100,4 @@ def _is_near_nq_answer(truth: Truth, candidate: Candidate) -> bool:
         label = Label("several", (truth.short_texts,))
     else:
         label = Label("span" if accepted.short else "yes-no", (truth.short_texts,))
-    return is_right(label, candidate.texts)
+    return is_right(label, candidate.texts, candidate.answer.type)
