@@ -13,7 +13,7 @@ from reflectnet.system.files import share_out
 from reflectnet.windows.preparation import agree
 from reflectnet.windows.store import TokenStore, map_table
 
-CACHE_VERSION = 5  # raise it with any change to excerpts, ranking, windows, decoding or what a candidate holds
+CACHE_VERSION = 6  # raise it with any change to excerpts, ranking, windows, decoding or what a candidate holds
 Work = Callable[[range], Iterable[object]]
 
 

@@ -8,13 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reflectnet.documents.document import Integers
-from reflectnet.retrieval.bm25 import bm25
+from reflectnet.retrieval import engine
 from reflectnet.windows.tokenizer import WordTokenizer
 from reflectnet.windows.tokens import DocumentTokens, Excerpt, Query
 
 _PAGE = 10_000  # past this many sub-words, the budget grows with the square root of the text
 _CHUNK = 192  # a longer passage is ranked in chunks of this size, which overlap by half
 _BEFORE_PASSAGE = 16  # what stands before a passage goes with it: its marker, and any heading
+# Sub-words from a document's start: the prior is 1 / (_NEAR + distance), and flat past _FAR.
+_NEAR = 500
+_FAR = 8000
 
 
 class Chunk(NamedTuple):
@@ -70,8 +73,9 @@ def chunk_texts(tokenizer: WordTokenizer, query: Query, chunks: Sequence[Chunk])
 
 
 def keyword_scores(question: str, texts: Sequence[str], chunks: Sequence[Chunk]) -> NDArray[np.float64]:
-    """BM25, and a prior for text that stands early in its document."""
-    return bm25(question, texts, np.array([chunk.start for chunk in chunks]))
+    """BM25, and a prior for text that stands early in its document. Both are log-odds, so they add."""
+    distances = np.minimum([chunk.start for chunk in chunks], _FAR)
+    return np.asarray(engine.scores(question, texts) - np.log(_NEAR + distances))
 
 
 def cut(tokens: DocumentTokens, kept: Integers) -> DocumentTokens:

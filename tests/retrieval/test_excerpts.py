@@ -5,8 +5,7 @@ import pytest
 
 from reflectnet import parse
 from reflectnet.methods.effort import EFFORTS, FAST
-from reflectnet.retrieval.bm25 import bm25
-from reflectnet.retrieval.excerpts import budget_for, within_budget
+from reflectnet.retrieval.excerpts import Chunk, budget_for, keyword_scores, within_budget
 from reflectnet.windows.tokens import Query
 from tests.builders import arbitrary_text, example, word_tokenizer
 
@@ -52,7 +51,8 @@ def test_a_heading_counts_for_the_passage_below_it():
 
 def test_rare_words_count_most_and_with_no_word_in_common_the_start_comes_first():
     texts, questions = ["a lake", "a lake", "a lake", "a tram", "東京"], ["what lake or tram", "who", "東はどこ"]
-    assert [bm25(question, texts, np.arange(5) * 10).argmax() for question in questions] == [3, 0, 4]
+    chunks = [Chunk(0, number, 10 * number, 10 * number + 2) for number in range(5)]
+    assert [keyword_scores(question, texts, chunks).argmax() for question in questions] == [3, 0, 4]
 
 
 def test_the_budget_grows_with_the_root_of_a_text_longer_than_a_page():

@@ -139,7 +139,7 @@ def _rank(query: Query, target: Target, tokenizer: WordTokenizer, rank: Rank | N
         list(islice(ranking.rank_in_rounds(tokenizer, rank), _ROUNDS))
     else:
         scores = keyword_scores(tokenizer.text(query.question), chunk_texts(tokenizer, query, chunks), chunks)
-        ranking.scores[:] = _SPREAD * scores / (scores.max() or 1)
+        ranking.scores[:] = _SPREAD * (scores - scores.min()) / (np.ptp(scores) or 1)
 
     held = np.array([_subwords_held(chunk, target) for chunk in chunks])
     gold = np.argsort(-held, kind="stable")[: np.count_nonzero(held)].tolist()

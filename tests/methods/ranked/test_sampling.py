@@ -76,6 +76,16 @@ def test_each_other_kind_of_question_gets_the_windows_that_it_can_teach(drawn):
     ]
 
 
+def test_ordered_by_bm25_a_negative_window_has_the_passage_most_like_the_question(encoder, ranker, tmp_path):
+    passages = ["the red tram" if number == 30 else f"a lake {number}" for number in range(60)]
+    item = record(" ".join(f"<P> {text} </P>" for text in passages), question="which tram")
+    model = choosing_model(encoder, ranker)
+    store = prepare([write_lines(tmp_path / "a", [item])], model.tokenizer, tmp_path)
+    sampler = Predictor(model, CPU).method.sampler(store, [0], Config(mrc=MrcConfig(ranked=False)), tmp_path)
+    [row] = sampler.draw(np.random.default_rng(0)).tolist()
+    assert "red tram" in model.tokenizer.text(sampler.window(row).excerpt.document.ids)
+
+
 def test_an_answer_longer_than_a_window_is_taught_by_a_window_full_of_it(drawn):
     source = "<P> the lake </P> <P> Rotterdam " + "bridge " * 500 + "</P>"
     [(_, text, kind, answer), _] = drawn([record(source, long=1)])
