@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from functools import cache
@@ -27,6 +28,11 @@ if HAS_GPU:
     torch.cuda.device_count()  # which torch remembers
     torch.cuda.is_available = lambda: False
 os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+def pytest_collection_finish():
+    """A run collects garbage three times. Going through the imported modules would be a third of its time."""
+    gc.freeze()
 
 
 class Result(NamedTuple):

@@ -7,6 +7,8 @@ from reflectnet.models.batch import collate
 from reflectnet.models.model import Model
 from tests.builders import CPU, example, tiny_settings, tokens_of
 
+pytestmark = pytest.mark.slow
+
 
 def what_matters(model):
     """Whether the text, the marks and the head features each change the reflection model's output."""

@@ -6,6 +6,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+import pytest
 from packaging.version import Version
 
 from reflectnet.datasets import leaderboard, read_examples
@@ -13,6 +14,7 @@ from reflectnet.reading.predictor import Predictor
 from tests.builders import CPU, SAMPLE_DEV, predict, untrained_model
 
 
+@pytest.mark.slow
 def test_the_script_predicts_offline_from_the_folder_alone(encoder, tmp_path, command):
     base = shutil.copytree(encoder, tmp_path / "base")
     model = untrained_model(base, rank=2)

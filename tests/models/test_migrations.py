@@ -47,6 +47,7 @@ def test_its_model_gives_the_stored_predictions_also_when_saved_again(command, r
         assert_stored_predictions(command, run, model)
 
 
+@pytest.mark.slow
 def test_a_stored_run_with_adapters_on_a_real_encoder_gives_its_predictions(command, run):
     if not (stored := ROOT.parent / "shared/stored/format-1").is_dir():
         pytest.skip("the run in ../shared/stored is absent")
@@ -91,6 +92,7 @@ def test_its_settings_are_those_that_it_was_trained_with(run):
     assert (config.ranker, config.checker.name, config.reflection.candidates) == (None, None, 1)
 
 
+@pytest.mark.slow
 def test_it_can_be_ablated_and_calibrated(command, run):
     assert "head-features-alone" in command("ablate", run, "--only", "head-features-alone").out
     before = Model.from_pretrained(run / "model").calibrations

@@ -1,9 +1,12 @@
 """What a whole run hands to its loop and its trackers."""
 
+import pytest
 from accelerate import Accelerator
 
 from reflectnet.datasets import history
 from tests.builders import tiny_settings
+
+pytestmark = pytest.mark.slow
 
 
 def test_both_stages_are_judged_on_held_out_questions(command, encoder, tmp_path):

@@ -32,9 +32,13 @@ from tests.builders import (
     write_lines,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
-def train(command, encoder, tmp_path):
+def train(command, encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(stages, "write_report", lambda *_: None)  # which is slow to draw, and is tested apart
+
     def run(name="run", fails=False, encoder=encoder, **changes):
         return command("train", *tiny_settings(encoder, tmp_path / name, **{"data__limit": 40} | changes), fails=fails)
 

@@ -9,13 +9,18 @@ from reflectnet.methods import caching
 from reflectnet.training import run_folder
 from tests.builders import SAMPLE_DEV, SAMPLE_TRAIN, read_lines, tiny_settings, write_lines
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
-def train(command, encoder, tmp_path):
+def train(command, encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("reflectnet.training.run.write_report", lambda *_: None)  # slow to draw, and tested apart
     data = {f"data__{n}": shutil.copy(path, tmp_path / n) for n, path in (("train", SAMPLE_TRAIN), ("dev", SAMPLE_DEV))}
 
     def run(fails=False, **changes):
-        return command("train", *tiny_settings(encoder, tmp_path / "run", **data, **changes), fails=fails)
+        return command(
+            "train", *tiny_settings(encoder, tmp_path / "run", **data, data__limit=30, **changes), fails=fails
+        )
 
     return run
 

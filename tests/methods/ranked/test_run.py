@@ -19,6 +19,8 @@ from reflectnet.training.tasks import MrcTask
 from tests.builders import SAMPLE_DEV, SAMPLE_TRAIN, read_lines, tiny_settings, write_lines
 from tests.conftest import call
 
+pytestmark = pytest.mark.slow
+
 TEXT = "The ferry stopped in winter.\n\nThe bridge was opened in 1932."
 
 
