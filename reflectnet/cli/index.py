@@ -1,6 +1,7 @@
-"""`reflectnet index`: parse files once, for `ask --index` and `serve --index`."""
+"""`reflectnet index`: parse and embed files once, for `ask --index` and `serve --index`."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,10 @@ from reflectnet.errors import UserError
 from reflectnet.system.terminal import harmless
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from reflectnet.models.embedder import Embedder
     from reflectnet.retrieval.index import Index
 
 
@@ -17,14 +22,65 @@ def index(
     paths: Annotated[list[Path], Argument(help="Files and folders. The index will hold these, and no others.")],
     output: Annotated[Path, Option(help="A new folder, or an index to bring up to date.")],
     workers: Annotated[int | None, Option(min=1, help="Processes that parse. By default, one for each core.")] = None,
+    words_only: Annotated[
+        bool, Option("--words-only", help="Skip the slow second step, which lets questions find passages by meaning.")
+    ] = False,
 ) -> None:
-    """Index your documents. The same command brings the index up to date, or continues a stopped run."""
+    """Index your documents. The same command brings the index up to date, or continues a stopped run.
+
+    Questions can be asked as soon as the words are indexed. Meaning is added after that.
+    """
+    from reflectnet.retrieval.embedding import drop_removed_vectors, update_meaning
     from reflectnet.retrieval.indexing import update
     from reflectnet.system import progress
 
-    changes = update(paths, output.expanduser(), workers, lambda message: progress.note(harmless(message)))
+    folder = output.expanduser()
+    shown_name = harmless(str(output))
+    changes = update(paths, folder, workers, lambda message: progress.note(harmless(message)))
     counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in changes._asdict().items() if count)
-    print(f"{harmless(str(output))}: {counts}")
+    print(f"{shown_name}: {counts}", flush=True)
+    if words_only:
+        drop_removed_vectors(folder)
+        return
+    try:
+        embedded_count = update_meaning(folder, _LazyEmbedder())
+    except _CannotLoad as error:
+        drop_removed_vectors(folder)
+        # Not a failure: the index answers as it is.
+        progress.note(harmless(f"{output} can be asked, but by its words alone. {error}"))
+        return
+    if embedded_count:
+        progress.note(f"{shown_name}: {embedded_count:,} passages embedded")
+
+
+class _CannotLoad(UserError):
+    pass
+
+
+class _LazyEmbedder:
+    """The package's embedder. Importing torch takes seconds, so that waits until there is something to embed."""
+
+    name = "intfloat/e5-small-v2@ffb93f3bd4047442299a41ebb6fa998a38507c52"  # a test holds it to DEFAULT_EMBEDDER
+
+    def question(self, text: str) -> "NDArray[np.float32]":
+        return self._embedder.question(text)
+
+    def passages(self, texts: Sequence[str]) -> "NDArray[np.float32]":
+        from reflectnet.system import hardware
+
+        device = self._embedder.network.device
+        with hardware.autocast(device, hardware.resolve_precision("auto", device)):
+            return self._embedder.passages(texts)
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from reflectnet.models.embedder import DEFAULT_EMBEDDER, Embedder
+        from reflectnet.system import hardware
+
+        try:
+            return Embedder(DEFAULT_EMBEDDER).to(hardware.best_device())
+        except UserError as error:
+            raise _CannotLoad(str(error)) from error
 
 
 def open_index(folder: Path, files: Sequence[str] = ()) -> "Index":

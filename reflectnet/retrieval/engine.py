@@ -107,6 +107,9 @@ class TextScorer:
                 totals[cast(list[int], text_numbers)] += [score for score, _ in hits]
         return totals
 
+    def has_term(self, term: str) -> bool:
+        return self._searcher.doc_freq("text", term) > 0
+
 
 def create(folder: Path | None = None) -> tantivy.Index:
     """An empty index; without a folder, in memory."""
@@ -147,14 +150,28 @@ def add(writer: IndexWriter, key: int, fragments: Iterable[Fragment], **stored: 
     writer.add_document(tantivy.Document.from_dict({"key": key, "is_file": True, **stored}, SCHEMA))
 
 
-def best(searcher: Searcher, question: str) -> dict[int, list[Span]]:
-    """The best fragments, by their documents' keys. The query is built term by term, so no word is ever syntax."""
-    term_queries = [Query.term_query(SCHEMA, "text", term, "freq") for term in sorted(set(terms(question)))]
-    query = Query.boolean_query([(Occur.Should, term_query) for term_query in term_queries])
+def best(searcher: Searcher, question: str, keys: Sequence[int] | None = None) -> dict[int, list[Span]]:
+    """The best fragments, by their documents' keys. With `keys`, only those documents are searched."""
+    query = _query(terms(question), keys)
     spans_by_key: dict[int, list[Span]] = {}
     for match in _best_matches(searcher, query):
         spans_by_key.setdefault(match.key, []).append(Span(match.start, match.end))
     return spans_by_key
+
+
+def has_term(searcher: Searcher, term: str, keys: Sequence[int] | None = None) -> bool:
+    """It searches, because Tantivy's own count of a term includes the fragments that were deleted."""
+    return bool(searcher.search(_query([term], keys), 1, count=False).hits)
+
+
+def _query(wanted: Iterable[str], keys: Sequence[int] | None) -> Query:
+    """Any of the terms. It is built term by term, so no word is ever syntax."""
+    term_queries = [Query.term_query(SCHEMA, "text", term, "freq") for term in sorted(set(wanted))]
+    query = Query.boolean_query([(Occur.Should, term_query) for term_query in term_queries])
+    if keys is None:
+        return query
+    in_documents = Query.const_score_query(Query.term_set_query(SCHEMA, "key", keys), 0.0)
+    return Query.boolean_query([(Occur.Must, query), (Occur.Must, in_documents)])
 
 
 def field_values(searcher: Searcher, addresses: list[DocAddress], *fields: str) -> list[tuple[int, ...]]:

@@ -31,7 +31,7 @@ def fragments(document: Document) -> Iterator[Fragment]:
     words = document.spaced_words()
     for word_number, cue in document.cues.items():
         words[word_number] = f" {cue} {words[word_number]}"
-    name = " ".join(PurePath(document.source or "").parts[-_NAME_PARTS:])
+    name = searched_name(document.source or "")
     previous_end = 0
     for group in _groups(document.passages):
         context = " ".join(dict.fromkeys(passage.context for passage in group))
@@ -40,6 +40,10 @@ def fragments(document: Document) -> Iterator[Fragment]:
             body = "".join(words[span.start : span.end])
             yield Fragment(span.start, span.end, f"{name} {context} {body}")
         previous_end = group[-1].end
+
+
+def searched_name(source: str) -> str:
+    return " ".join(PurePath(source).parts[-_NAME_PARTS:])
 
 
 def _groups(passages: Iterable[Passage]) -> Iterator[list[Passage]]:

@@ -1,28 +1,19 @@
-"""A collection that is stored in a folder, and so is parsed only once."""
+"""A collection that is stored in a folder, and so is parsed and embedded only once."""
 
+import copy
+from collections.abc import Sequence
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
 
-import msgspec
-from tantivy import DocAddress, Query
-
-from reflectnet.documents.document import Document
-from reflectnet.errors import UserError
-from reflectnet.retrieval import engine
-from reflectnet.retrieval.collection import SMALL, Selection
-from reflectnet.retrieval.fragments import narrowed
-from reflectnet.retrieval.index_folder import damaged, last_commit, read_manifest
-from reflectnet.retrieval.packing import unpack
-
-FILES = Query.term_query(engine.SCHEMA, "is_file", True)
-
-
-class _Whole(NamedTuple):
-    """All the documents that a searcher sees, or None if they are too many to give whole."""
-
-    searcher: engine.Searcher
-    selection: Selection | None
+from reflectnet.retrieval import finding
+from reflectnet.retrieval.collection import Selection, narrowed_selection
+from reflectnet.retrieval.finding import Findings
+from reflectnet.retrieval.index_folder import last_commit, read_manifest
+from reflectnet.retrieval.index_store import IndexStore
+from reflectnet.retrieval.scope import Scope
+from reflectnet.retrieval.vector_folder import StoredVectors, read_vectors
+from reflectnet.retrieval.vectors import ChunkVectors, Embeds
 
 
 class Index:
@@ -33,15 +24,16 @@ class Index:
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self._commit = last_commit(self.folder)
-        self._whole: _Whole | None = None
+        self._latest = _Latest(self.folder)
+        self._restrictions: tuple[Sequence[str], ...] = ()  # the patterns of each call of `within`
+        self._known_view: _View | None = None
 
     def __repr__(self) -> str:
-        return f"Index({str(self.folder)!r})"
+        return f"Index({str(self.folder)!r})" + "".join(f".within({patterns!r})" for patterns in self._restrictions)
 
     def __len__(self) -> int:
         """The number of files."""
-        return len(files(self._searcher()))
+        return len(self._view().scope.keys)
 
     def __bool__(self) -> bool:
         """Even with no files yet."""
@@ -49,56 +41,99 @@ class Index:
 
     @property
     def is_complete(self) -> bool:
-        """False while it is being updated, and after an update that was stopped."""
+        """Whether every file can be found by its words. False during an update, and after one that was stopped."""
         return read_manifest(self.folder).complete
+
+    @property
+    def has_meaning(self) -> bool:
+        """Whether every file has its vectors."""
+        stored = self._latest.vectors()
+        return stored is not None and self._view().vectors(stored).is_complete
+
+    @property
+    def embedder_name(self) -> str | None:
+        """Whose vectors it has, if any."""
+        stored = self._latest.vectors()
+        return stored.manifest.embedder if stored else None
 
     def select(self, question: str) -> Selection:
         """A small index gives the same object until it is updated, so that it need be tokenised only once."""
-        searcher = self._searcher()
-        whole = self._whole
-        if whole is None or whole.searcher is not searcher:
-            whole = _Whole(searcher, self._all_if_small(searcher))
-            self._whole = whole
-        if whole.selection is not None:
-            return whole.selection
-        documents = [
-            narrowed(self._document(searcher, _file(searcher, key)), spans)
-            for key, spans in engine.best(searcher, question).items()
-        ]
-        return Selection(documents, list(map(_source, documents)), is_partial=True)
+        view = self._view()
+        return view.whole if view.scope.is_small else narrowed_selection(view.scope, question)
 
-    def _all_if_small(self, searcher: engine.Searcher) -> Selection | None:
-        word_count = searcher.aggregate(FILES, {"words": {"sum": {"field": "words"}}})["words"]["value"]
-        if word_count > SMALL:
-            return None
-        documents = sorted((self._document(searcher, address) for address in files(searcher)), key=_source)
-        return Selection(documents, list(map(_source, documents)), is_partial=False)
+    def find(self, question: str, embedder: Embeds | None, count: int) -> Findings:
+        """By meaning, it finds only what has stored vectors from this embedder. It embeds nothing but the question."""
+        view = self._view()
 
-    def _searcher(self) -> engine.Searcher:
-        commit = last_commit(self.folder, self._commit)
+        def vectors_of(embedder: Embeds) -> ChunkVectors | None:
+            stored = self._latest.vectors()
+            return view.vectors(stored) if stored and stored.manifest.embedder == embedder.name else None
+
+        return finding.find(view.scope, question, embedder, count, vectors_of)
+
+    def within(self, patterns: Sequence[str]) -> "Index":
+        """Only the files that are, lie under, or match one of these paths or globs, now and after any update."""
+        if not patterns:
+            return self
+        view = self._view()
+        subset = copy.copy(self)
+        subset._restrictions = (*self._restrictions, copy.copy(patterns))
+        subset._known_view = _View(view.store, view.scope.within(patterns))
+        return subset
+
+    def _view(self) -> "_View":
+        store = self._latest.store()
+        view = self._known_view
+        if view is None or view.store is not store:
+            scope = Scope(store)
+            for patterns in self._restrictions:
+                scope = scope.within(patterns)
+            view = _View(store, scope)
+            self._known_view = view
+        return view
+
+
+class _Latest:
+    """Follows a folder's commits. An index shares it with those that `within` makes of it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._commit = last_commit(folder)
+        self._store: IndexStore | None = None
+        self._vectors: StoredVectors | None = None
+
+    def store(self) -> IndexStore:
+        commit = last_commit(self._folder, self._commit)
+        store = self._store
+        if store is None or store.searcher is not commit.searcher:
+            store = IndexStore(self._folder, commit.searcher)
         self._commit = commit
-        return commit.searcher
+        self._store = store
+        return store
 
-    def _document(self, searcher: engine.Searcher, address: DocAddress) -> Document:
-        try:
-            return unpack(searcher.doc(address)["document"][0])
-        except msgspec.ValidationError as error:
-            raise UserError(f"{self.folder} is from another version. Run `reflectnet index` on it again") from error
-        except (ValueError, msgspec.DecodeError) as error:
-            raise damaged(self.folder, error) from error
+    def vectors(self) -> StoredVectors | None:
+        stored = read_vectors(self._folder, self._vectors)
+        self._vectors = stored
+        return stored
 
 
-def files(searcher: engine.Searcher) -> list[DocAddress]:
-    """Where the record of each file is."""
-    count = searcher.doc_freq("is_file", True)  # with those that were deleted
-    return [address for _, address in searcher.search(FILES, count + 1, count=False).hits]
+class _View:
+    """An index's files at one commit, with what can serve the next question too."""
 
+    def __init__(self, store: IndexStore, scope: Scope) -> None:
+        self.store = store
+        self.scope = scope
+        self._known_vectors: tuple[StoredVectors, ChunkVectors] | None = None
 
-def _file(searcher: engine.Searcher, key: int) -> DocAddress:
-    query = FILES.and_must_match(Query.term_query(engine.SCHEMA, "key", key))
-    [(_, address)] = searcher.search(query, 1).hits
-    return address
+    @cached_property
+    def whole(self) -> Selection:
+        keys = sorted(self.scope.keys, key=self.scope.file_order)
+        return Selection(list(map(self.store.document, keys)), list(map(self.store.source, keys)), is_partial=False)
 
-
-def _source(document: Document) -> str:
-    return document.source or ""
+    def vectors(self, stored: StoredVectors) -> ChunkVectors:
+        """Those of the stored vectors that belong to these files as they now are."""
+        known_stored, vectors = self._known_vectors or (None, None)
+        if vectors is None or known_stored is not stored:
+            vectors = stored.of_files({self.store.editions[key]: key for key in self.scope.keys})
+            self._known_vectors = (stored, vectors)
+        return vectors

@@ -22,8 +22,8 @@ from reflectnet.documents.loading import load
 from reflectnet.errors import UserError
 from reflectnet.retrieval import engine
 from reflectnet.retrieval.fragments import Fragment, fragments
-from reflectnet.retrieval.index import files
 from reflectnet.retrieval.index_folder import updating
+from reflectnet.retrieval.index_store import records
 from reflectnet.retrieval.packing import pack
 from reflectnet.system import progress
 from reflectnet.system.workers import unordered_map
@@ -49,13 +49,6 @@ class _File(NamedTuple):
     """Differs if the file or the parsers do."""
 
 
-class _Stored(NamedTuple):
-    """What the index has of a file."""
-
-    key: int
-    signature: int
-
-
 class _Parsed(NamedTuple):
     key: int
     word_count: int
@@ -76,7 +69,7 @@ def update(paths: Sequence[Path], folder: Path, workers: int | None = None, warn
     """Make the index in `folder` hold these files and folders, and nothing else. By default, every core parses."""
     wanted = {engine.digest(file.path): file for file in _listed(paths, warn)}
     with updating(folder) as index, _writing(index, folder) as writer:
-        stored = _stored_files(index.searcher())
+        stored = {record.path_digest: record for record in records(index.searcher())}
         outdated = [
             file
             for path_digest, file in wanted.items()
@@ -105,12 +98,6 @@ def update(paths: Sequence[Path], folder: Path, workers: int | None = None, warn
             writer.delete_documents_by_term("key", stored[path_digest].key)
             counts["removed"] += 1
     return Changes(**counts)
-
-
-def _stored_files(searcher: engine.Searcher) -> dict[int, _Stored]:
-    """By the digests of their paths."""
-    records = engine.field_values(searcher, files(searcher), "path", "key", "signature")
-    return {path_digest: _Stored(key, signature) for path_digest, key, signature in records}
 
 
 def _add(writer: tantivy.IndexWriter, file: _File, parsed: _Parsed) -> None:

@@ -20,6 +20,12 @@ def unpack(content: bytes) -> Document:
     return replace(document, source=source.decode(errors="surrogatepass") or None)
 
 
+def unpack_source(content: bytes) -> str:
+    """Skips the document, which takes far longer to decode."""
+    source, _ = _SOURCE_DECODER.decode(content)
+    return source.decode(errors="surrogatepass")
+
+
 def _from_array(array: Integers) -> tuple[tuple[int, ...], str, bytes]:
     """Offsets are large, but the steps between them mostly fit a byte."""
     steps = np.diff(array.ravel().astype(np.int64), prepend=0)
@@ -35,3 +41,4 @@ def _to_array(_: type, packed: tuple[list[int], str, bytes]) -> Integers:
 
 
 _DECODER = msgspec.msgpack.Decoder(tuple[bytes, Document], dec_hook=_to_array)
+_SOURCE_DECODER = msgspec.msgpack.Decoder(tuple[bytes, msgspec.Raw])
