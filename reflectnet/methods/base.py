@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 
 from reflectnet.config import Config, ReflectionConfig
-from reflectnet.documents.annotation import Annotation
+from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.documents.document import Integers
 from reflectnet.methods.effort import Effort
 from reflectnet.models.reflection import ReflectionShape
@@ -26,6 +26,15 @@ from reflectnet.windows.tokens import Query
 class Question(NamedTuple):
     text: str
     collection: Collection
+    wants_span: bool = False
+    """Whether it is scored by a data set's own rule, so that a passage will not do in place of a short answer."""
+
+
+class Quotation(Struct, frozen=True, array_like=True):
+    """Some words of a document."""
+
+    span: Span
+    text: str
 
 
 class Candidate(Struct, frozen=True, array_like=True):
@@ -53,11 +62,13 @@ class Candidate(Struct, frozen=True, array_like=True):
     """
     read_in_part: bool = False
     """Whether some of the selection was still unread when it was proposed."""
+    chunk: Quotation | None = None
+    """The sentences around it, if the method may give those in its place. The scorer's first output is about them."""
 
     @property
     def given_output(self) -> int:
         """Which of the scorer's two outputs `ask` goes by."""
-        return 1 if self.answer.has_short or self.is_judged_as_given else 0
+        return 1 if self.answer.has_short or (self.is_judged_as_given and not self.chunk) else 0
 
     @property
     def is_like_training(self) -> bool:
@@ -78,6 +89,12 @@ class Scored(Struct, frozen=True):
     """Whether `short` is for being right to the word, even by a label that would pass a near span."""
     threshold: float | None = None
     """The confidence that it needs, if the method sets that itself, and no calibration does."""
+    passage: "Scored | None" = None
+    """Of a short answer: the `long_only` one to give in its place, if that is sure where this is not."""
+    closest: tuple["Scored", ...] = ()
+    """Of a question's best answer: the best few passages as `long_only` answers, if the method has several."""
+    contradiction: "Scored | None" = None
+    """Of a question's best answer: one from another file that is likely too, and that excludes it."""
 
     @classmethod
     def from_outputs(cls, candidate: Candidate, outputs: Sequence[float]) -> "Scored":
@@ -114,6 +131,8 @@ class Prepared(NamedTuple, Generic[QueryT]):
     """The documents that its candidates point into, and their sources."""
     question_cut: bool = False
     """Whether the question is too long to be read whole."""
+    meaning_is_complete: bool = True
+    """False if the method finds by meaning, and some of the collection could only be searched by its words."""
 
 
 class Method(Protocol[QueryT, CandidateT]):

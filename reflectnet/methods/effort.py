@@ -22,6 +22,10 @@ class Effort:
     """In how many of the first rounds a checker reads too."""
     max_candidates: int | None
     """The most that reflection chooses among, if that is fewer than the model's own number."""
+    ranked_chunks: int
+    """With a judge: how many of the chunks that words and meaning propose are ranked."""
+    judged_chunks: int
+    """How many of the best the judge may read."""
 
     # The rest is the caller's, and is the same in every row.
     answers: int = 1
@@ -37,14 +41,39 @@ class Effort:
 
     def for_heuristic(self) -> "Effort":
         """For answers that go by the heuristic score, which needs no more than the MRC model."""
-        return replace(self, may_stop=False, checked_rounds=0)
+        return replace(self, may_stop=False, checked_rounds=0, judged_chunks=0)
 
 
 EXHAUSTIVE = Effort(
-    "exhaustive", reads_everything=True, page_budget=math.inf, rounds=4, checked_rounds=3, max_candidates=None
+    "exhaustive",
+    reads_everything=True,
+    page_budget=math.inf,
+    rounds=4,
+    checked_rounds=3,
+    max_candidates=None,
+    ranked_chunks=200,
+    judged_chunks=6,
 )
-BALANCED = Effort("balanced", reads_everything=False, page_budget=2048, rounds=3, checked_rounds=3, max_candidates=None)
-FAST = Effort("fast", reads_everything=False, page_budget=640, rounds=1, checked_rounds=0, max_candidates=2)
+BALANCED = Effort(
+    "balanced",
+    reads_everything=False,
+    page_budget=2048,
+    rounds=3,
+    checked_rounds=3,
+    max_candidates=None,
+    ranked_chunks=12,
+    judged_chunks=4,
+)
+FAST = Effort(
+    "fast",
+    reads_everything=False,
+    page_budget=640,
+    rounds=1,
+    checked_rounds=0,
+    max_candidates=2,
+    ranked_chunks=6,
+    judged_chunks=0,
+)
 
 EFFORTS: dict[Speed, Effort] = {effort.speed: effort for effort in (EXHAUSTIVE, BALANCED, FAST)}
 """From slow to fast."""

@@ -1,5 +1,6 @@
 """Putting one question's answers in order, with no two alike."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Protocol, TypeVar
@@ -7,7 +8,10 @@ from typing import Protocol, TypeVar
 from msgspec.structs import replace
 
 from reflectnet.documents.annotation import Annotation
+from reflectnet.documents.document import Document
 from reflectnet.methods.base import CandidateT, Scored
+
+CLOSEST = 3  # passages that a reply shows
 
 
 class _Answer(Protocol):
@@ -38,6 +42,13 @@ def top_by_reflection(answers: Iterable[Scored], count: int) -> list[Scored]:
     """By falling logit, but no runner-up comes before an answer that is none."""
     ordered = sorted(answers, key=lambda scored: (scored.candidate.is_runner_up, -scored.given))
     return list(islice(distinct(ordered), count))
+
+
+def as_passage(scored: Scored, document: Document) -> Scored:
+    """Its long answer alone."""
+    answer = Annotation(scored.answer.long)
+    candidate = replace(scored.candidate, answer=answer, texts=document.answer_texts(answer))
+    return Scored(candidate, scored.long, -math.inf, given=scored.long, threshold=scored.threshold)
 
 
 def distinct(best_first: Iterable[AnswerT]) -> Iterator[AnswerT]:

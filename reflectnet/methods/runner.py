@@ -43,9 +43,14 @@ class Runner:
         else:
             self.precision = hardware.resolve_precision(dtype, device)
             self.frozen_dtype = hardware.TYPES[self.precision]
+        if frozen:
+            model.mrc.encoder = model.mrc.encoder.frozen(self.frozen_dtype)
+        if frozen and model.reflection:
+            # One that reads no window never runs its encoder, and so needs no copy of its own.
+            reflection = model.reflection
+            is_used = reflection.reads_window
+            reflection.encoder = reflection.encoder.frozen(self.frozen_dtype) if is_used else model.mrc.encoder
         for stage in model.stages.values():
-            if frozen:
-                stage.encoder = stage.encoder.frozen(self.frozen_dtype)
             stage.to(device)
 
     @property

@@ -30,7 +30,7 @@ class WindowedMethod:
         documents = [selection.documents for selection in selections]
         queries = self.model.tokenizer.queries(list(zip(texts, documents, strict=True)))
         return [
-            Prepared(query, selection, self._cuts_question(query))
+            Prepared(query, selection, self.model.slicer.cuts(len(query.question)))
             for query, selection in zip(queries, selections, strict=True)
         ]
 
@@ -43,7 +43,3 @@ class WindowedMethod:
 
     def sampler(self, store: TokenStore, questions: Sequence[int], config: Config, cache: Path) -> Sampler:
         return WindowSampler(store, questions, self.model.slicer, config.mrc.negatives, config.mrc.hard_negatives)
-
-    def _cuts_question(self, query: Query) -> bool:
-        length = len(query.question)
-        return self.model.slicer.layout(length, 0).question < length

@@ -20,18 +20,23 @@ from reflectnet.models.batch import pad
 from reflectnet.models.companion import cast_linear_layers, load_companion
 from reflectnet.models.encoder import Encoder, StageModel
 from reflectnet.models.pretrained import Source
+from reflectnet.models.t5 import (
+    ANSWER_PROMPT,
+    MAX_REPLY,
+    UNANSWERABLE,
+    YES_NO_PROMPT,
+    YES_NO_SPELLINGS,
+    answer_likelihoods,
+    yes_no_likelihoods,
+)
 
 WORDS = {
-    AnswerType.NO_ANSWER: "unanswerable",
+    AnswerType.NO_ANSWER: UNANSWERABLE,
     AnswerType.LONG_ONLY: "passage",
     AnswerType.YES: "yes",
     AnswerType.NO: "no",
 }
 BETWEEN_PARTS = " ; "
-_PROMPT = 'Read this and answer the question. If the question is unanswerable, say "unanswerable". {text} Question: {question}'  # noqa: E501
-_YES_NO_PROMPT = "{text} Question: {question} Yes or no?"  # to the other, an untuned checker replies with a quote
-_MAX_REPLY = 40  # sub-words
-_SPELLINGS = "yes", "no", "Yes", "No"
 _EVEN = math.log(0.5)
 
 
@@ -61,10 +66,9 @@ class Checker(StageModel):
         super().__init__()
         self.rank = rank
         self.source, self._tokenizer, network = load_companion(source, AutoModelForSeq2SeqLM)
-        if network.config.model_type != "t5":  # `likelihoods` relies on positions being relative
+        if network.config.model_type != "t5":  # `answer_likelihoods` relies on positions being relative
             raise UserError(f"'{source.name}' is a {network.config.model_type} model. A checker is a T5")
         self.encoder = Encoder(network, AdapterConfig(rank), "checker")
-        self._start = network.config.decoder_start_token_id
         self.padding = network.config.pad_token_id
 
     @property
@@ -77,16 +81,13 @@ class Checker(StageModel):
 
     def prompts(self, asked: Sequence[Asked]) -> list[Integers]:
         texts = [
-            (_YES_NO_PROMPT if wants_yes_no and not self.is_tuned else _PROMPT).format(
+            (YES_NO_PROMPT if wants_yes_no and not self.is_tuned else ANSWER_PROMPT).format(
                 question=question,
                 text=text.replace("¶", "|"),  # T5 has no sub-word for the markers' pilcrow
             )
             for question, text, wants_yes_no in asked
         ]
         return [np.array(encoding.ids) for encoding in self._tokenizer.encode_batch_fast(texts)]
-
-    def replies(self, texts: Sequence[str]) -> list[Integers]:
-        return [np.array(encoding.ids[:_MAX_REPLY]) for encoding in self._tokenizer.encode_batch_fast(list(texts))]
 
     @torch.no_grad()
     def read(self, prompts: Sequence[Integers], answers: Sequence[Sequence[str]]) -> list[Reply]:
@@ -95,11 +96,11 @@ class Checker(StageModel):
         ids = pad(prompts, self.padding, network.device)
         encoded: dict[str, Any] = {"attention_mask": ids != self.padding}
         encoded["encoder_outputs"] = network.get_encoder()(ids, **encoded)
-        spellings = () if self.is_tuned else _SPELLINGS
+        spellings = () if self.is_tuned else YES_NO_SPELLINGS
         options = [list(dict.fromkeys([*WORDS.values(), *spellings, *given])) for given in answers]
-        likelihoods = self._likelihoods(encoded, options)
+        likelihoods = answer_likelihoods(network, self._tokenizer, encoded, options)
         if spellings:
-            likelihoods = list(map(_in_one_spelling, likelihoods))
+            likelihoods = [by_text | yes_no_likelihoods(by_text) for by_text in likelihoods]
         replies = [max(by_text, key=by_text.__getitem__) for by_text in likelihoods]
 
         # Writing is slow, and an answer that is likelier than all others together is what it would write.
@@ -110,7 +111,8 @@ class Checker(StageModel):
                 is_yes_or_no = written[row] in spellings
                 replies[row] = max("yes", "no", key=likelihoods[row].__getitem__) if is_yes_or_no else written[row]
         if any(replies[row] not in likelihoods[row] for row in unsure):
-            for row, new in enumerate(self._likelihoods(encoded, [[reply] for reply in replies])):
+            of_replies = answer_likelihoods(network, self._tokenizer, encoded, [[reply] for reply in replies])
+            for row, new in enumerate(of_replies):
                 likelihoods[row] = new | likelihoods[row]
         return [Reply(reply, by_text[reply], by_text) for reply, by_text in zip(replies, likelihoods, strict=True)]
 
@@ -125,35 +127,5 @@ class Checker(StageModel):
         self.encoder = Encoder(network, AdapterConfig(), "checker")
 
     def _write(self, encoded: dict[str, Any]) -> list[str]:
-        written = self.encoder.transformer.generate(**encoded, max_new_tokens=_MAX_REPLY, do_sample=False, num_beams=1)
+        written = self.encoder.transformer.generate(**encoded, max_new_tokens=MAX_REPLY, do_sample=False, num_beams=1)
         return [text.strip() for text in self._tokenizer.decode_batch(written.tolist())]
-
-    def _likelihoods(self, encoded: dict[str, Any], answers: Sequence[Sequence[str]]) -> list[dict[str, float]]:
-        """A prompt's answers lie end to end in one row, and each is masked from the others."""
-        network = self.encoder.transformer
-        rows = [self.replies(texts) for texts in answers]
-        most_answers = max(map(len, rows))
-        targets = pad([np.concatenate(row) for row in rows], self.padding, network.device)  # (batch, tokens)
-        # The number of the answer that each token belongs to. Padding counts as one answer more.
-        numbers = [np.repeat(np.arange(len(row)), list(map(len, row))) for row in rows]
-        answer_of = pad(numbers, most_answers, network.device)  # (batch, tokens)
-
-        # The decoder is given the token before, or the start token where an answer begins.
-        shifted = torch.where(answer_of == answer_of.roll(1, 1), targets.roll(1, 1), self._start)
-        shifted[:, 0] = self._start
-        sees = (answer_of[:, :, None] == answer_of[:, None, :]).tril()[:, None]  # (batch, 1, tokens, tokens)
-        mask = torch.where(sees, 0.0, -1e9)
-        logits = network(**encoded, decoder_input_ids=shifted, decoder_attention_mask=mask, use_cache=False).logits
-
-        by_token: Tensor = logits.float().log_softmax(2).gather(2, targets[..., None])[..., 0]  # (batch, tokens)
-        by_answer = by_token.new_zeros(len(rows), most_answers + 1).scatter_add(1, answer_of, by_token).tolist()
-        return [dict(zip(texts, values, strict=False)) for texts, values in zip(answers, by_answer, strict=True)]
-
-
-def _in_one_spelling(likelihoods: dict[str, float]) -> dict[str, float]:
-    """An untuned checker leans to "yes" over "no", and to "No" over "Yes". The mean of the two log-odds is even."""
-    yes, no, capital_yes, capital_no = (likelihoods[word] for word in _SPELLINGS)
-    either = float(np.logaddexp.reduce([yes, no, capital_yes, capital_no]))
-    odds = (yes - no + capital_yes - capital_no) / 2
-    even = {"yes": either - float(np.logaddexp(0, -odds)), "no": either - float(np.logaddexp(0, odds))}
-    return likelihoods | {word: even[word.lower()] for word in _SPELLINGS}

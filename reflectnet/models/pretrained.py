@@ -1,5 +1,6 @@
 """Pretrained encoders from the Hub or a folder, with their tokenizer and any span head."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -29,6 +30,7 @@ FAMILIES = (
 )  # fmt: skip
 _VOCABULARIES = "tokenizer.json", "vocab.txt", "merges.txt", "sentencepiece.bpe.model", "spm.model"
 _TOKENIZER_SETTINGS = "tokenizer_config.json"  # without it, a cased model would lower-case what it reads
+_BUILDING = threading.RLock()  # transformers changes global state while it builds a model
 
 
 class Source(Struct, frozen=True):
@@ -139,6 +141,13 @@ def cached_folder(source: Source) -> str | None:
     if settings is not None and config and weights and vocabulary:
         return str(config.parent)
     return None
+
+
+@contextmanager
+def unobtrusively() -> Iterator[None]:
+    """For building networks inside somebody else's program, which may have threads and a seed of its own."""
+    with _BUILDING, torch.random.fork_rng(devices=[]):  # new layers draw random numbers
+        yield
 
 
 @contextmanager

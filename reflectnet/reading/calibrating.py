@@ -124,4 +124,5 @@ def _outcome(answered: Answered, part: Part) -> nq.Outcome:
     if part == "short":
         is_right = right.short and (right.exact or not best.short_is_exact)
         return nq.Outcome(is_answerable, best.answer.has_short, is_right, best.short)
-    return nq.Outcome(is_answerable, best.answer.has_long, right.given, best.given)
+    is_answered = best.answer.has_long and not best.contradiction  # which is withheld at any threshold
+    return nq.Outcome(is_answerable, is_answered, right.given, best.given)

@@ -13,10 +13,12 @@ from reflectnet.documents.annotation import Annotation
 from reflectnet.documents.document import Document
 from reflectnet.methods.base import AnyMethod, Candidate, Prepared, Question, Scored
 from reflectnet.methods.effort import Effort
+from reflectnet.methods.ordering import CLOSEST, as_passage, distinct
 from reflectnet.reading.merging import merge_ranked
 from reflectnet.reading.policy import Policy, Score
 from reflectnet.reading.predictor import Predictor
 from reflectnet.retrieval.collection import InMemory
+from reflectnet.scoring.calibration import Calibration
 from reflectnet.scoring.verdict import Verdict
 
 Item = TypeVar("Item")
@@ -45,6 +47,11 @@ class Result(NamedTuple):
     """Up to `top_k`, from best to worst."""
     read_in_part: bool
     question_cut: bool
+    closest: list[Cited]
+    """Up to three passages, as `long_only` answers, from best to worst."""
+    disagreeing: list[Cited]
+    """Empty, or the best answer and one from another file that excludes it. Then neither suffices."""
+    meaning_is_complete: bool
 
 
 def answer(members: Sequence[Predictor], questions: Iterable[Question], policy: Policy) -> Iterator[Result]:
@@ -95,7 +102,7 @@ def questions_of(examples: Iterable[Example], reads_everything: bool) -> Iterato
         if list(map(id, documents)) != list(map(id, held)):  # or else the last question's search index serves again
             held = documents
             collection = InMemory(documents, whole=reads_everything or example.data_set != "files")
-        yield Question(example.question, collection)
+        yield Question(example.question, collection, wants_span=example.data_set != "files")
 
 
 def in_groups(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -109,17 +116,29 @@ def _answer_alone(predictor: Predictor, questions: Sequence[Question], policy: P
     for batch in propose(predictor.method, questions, effort):
         chosen = choose(predictor.method, [proposed.candidates for proposed in batch], effort, policy.score)
         for proposed, answers in zip(batch, chosen, strict=True):
-            selection = proposed.prepared.selection
-            cited = [
-                Cited(
-                    policy.verdict(predictor.calibration, scored),
-                    selection.documents[scored.document],
-                    selection.sources[scored.document],
-                )
-                for scored in answers
-            ]
-            read_in_part = selection.is_partial or any(scored.candidate.read_in_part for scored in answers)
-            yield Result(cited, read_in_part, proposed.prepared.question_cut)
+            yield _result(proposed.prepared, answers, predictor.calibration, policy)
+
+
+def _result(prepared: Prepared[Any], answers: Sequence[Scored], calibration: Calibration, policy: Policy) -> Result:
+    selection = prepared.selection
+
+    def cited(scored: Scored) -> Cited:
+        verdict = policy.most_that_is_sure(calibration, scored)
+        return Cited(verdict, selection.documents[scored.document], selection.sources[scored.document])
+
+    best = answers[0] if answers else None
+    # A method that scores no passages of its own has those of its answers.
+    closest = (best and best.closest) or distinct(
+        as_passage(scored, selection.documents[scored.document]) for scored in answers
+    )
+    return Result(
+        answers=list(map(cited, answers)),
+        read_in_part=selection.is_partial or any(scored.candidate.read_in_part for scored in answers),
+        question_cut=prepared.question_cut,
+        closest=list(map(cited, islice(closest, CLOSEST))),
+        disagreeing=[cited(best), cited(best.contradiction)] if best and best.contradiction else [],
+        meaning_is_complete=prepared.meaning_is_complete,
+    )
 
 
 def _merged(results: Sequence[Result], top_k: int) -> Result:
@@ -139,6 +158,9 @@ def _merged(results: Sequence[Result], top_k: int) -> Result:
         [by_answer[verdict.document, verdict.answer]._replace(verdict=verdict) for verdict in merged],
         read_in_part=any(result.read_in_part for result in results),
         question_cut=any(result.question_cut for result in results),
+        closest=max((result.closest for result in results), key=len),
+        disagreeing=max((result.disagreeing for result in results), key=len),
+        meaning_is_complete=all(result.meaning_is_complete for result in results),
     )
 
 

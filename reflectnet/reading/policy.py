@@ -52,6 +52,14 @@ class Policy:
         effort = replace(effort, answers=self.top_k, max_words=self.max_words)
         return effort.for_heuristic() if self.score == "heuristic" else effort
 
+    def most_that_is_sure(self, calibration: Calibration, scored: Scored) -> Verdict:
+        """The short answer, or else its passage if only that is sure. A guarantee was measured without this choice."""
+        verdict = self.verdict(calibration, scored)
+        if verdict.confidence.suffices or not scored.passage or scored.contradiction or self.guaranteed:
+            return verdict
+        passage = self.verdict(calibration, scored.passage)
+        return passage if passage.confidence.suffices else verdict
+
     def verdict(self, calibration: Calibration, scored: Scored) -> Verdict:
         return Verdict(
             answer=scored.answer,
@@ -73,6 +81,8 @@ class Policy:
     def _threshold(self, calibrator: Calibrator, part: Part, scored: Scored) -> float:
         if self.always_answer:
             return -math.inf
+        if scored.contradiction:
+            return math.inf
         if self.score == "heuristic":
             return calibrator.heuristic_threshold
         if self.guaranteed:

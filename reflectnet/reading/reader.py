@@ -13,6 +13,7 @@ from reflectnet.documents.loading import Input, load
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Question
 from reflectnet.models.model import Model
+from reflectnet.models.pretrained import unobtrusively
 from reflectnet.reading import driver
 from reflectnet.reading.answer import Answer
 from reflectnet.reading.policy import Policy
@@ -24,7 +25,6 @@ from reflectnet.system import hardware
 Name = str | PathLike[str] | None
 Documents = Input | Iterable[Input] | Collection
 _ANSWERED_AT_ONCE = 64  # questions, after which another thread may have its turn
-_LOADING = threading.Lock()  # transformers changes global state while it builds a model
 
 
 class _Options(TypedDict, total=False):
@@ -134,7 +134,7 @@ def _answer(best_first: Sequence[driver.Cited]) -> Answer:
 
 
 def _load(name: Name, device: torch.device | None, batch_size: int, dtype: Dtype, speed: Speed | None) -> Predictor:
-    with _LOADING, torch.random.fork_rng(devices=[]):  # new layers draw numbers, which the caller must not notice
+    with unobtrusively():
         predictor = Predictor(Model.named(name), device, batch_size, dtype, speed, frozen=True)
     if not predictor.method.can_reflect:
         raise UserError(f"{name} has only its first stage. Name the model/ folder of a finished run")

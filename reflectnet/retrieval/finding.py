@@ -13,7 +13,7 @@ from reflectnet.retrieval.chunks import Chunk
 from reflectnet.retrieval.scope import Located, Scope
 from reflectnet.retrieval.vectors import ChunkVectors, Embeds
 
-FUSION_OFFSET = 60  # a rank counts for 1 / (this + rank); the larger, the more it matters that both rankings agree
+FUSION_OFFSET = 10  # a rank counts for 1 / (this + rank); the larger, the more it matters that both rankings agree
 UNEMBEDDED_PAGE_CHUNKS = 150  # a lone document of up to this many costs more to embed than to rank outright
 
 

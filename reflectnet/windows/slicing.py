@@ -81,6 +81,10 @@ class Slicer:
         total = 1 + ceil_divide(beyond_first_window, step) if document_length else 0
         return Layout(question_length, room, step, total)
 
+    def cuts(self, question_length: int) -> bool:
+        """Whether a question of this many sub-words is too long to be read whole."""
+        return self.layout(question_length, 0).question < question_length
+
     def lengths(self, question_length: int, document_length: int) -> list[int]:
         """The length of each of a question's windows."""
         layout = self.layout(question_length, document_length)

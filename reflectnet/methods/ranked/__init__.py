@@ -1,8 +1,8 @@
 """Beyond the paper: rank, then read; have a second reader check; and let reflection choose among several answers."""
 
-from reflectnet.methods.base import Trainable
+from reflectnet.methods.base import AnyMethod
 from reflectnet.methods.ranked.ablations import additions
-from reflectnet.methods.ranked.candidate import RankedCandidate
+from reflectnet.methods.ranked.judged.method import JudgedMethod
 from reflectnet.methods.ranked.method import RankedMethod
 from reflectnet.methods.ranked.settings import configure
 from reflectnet.methods.runner import Runner
@@ -10,5 +10,5 @@ from reflectnet.methods.runner import Runner
 __all__ = ["additions", "configure", "load"]
 
 
-def load(runner: Runner) -> Trainable[RankedCandidate]:
-    return RankedMethod(runner)
+def load(runner: Runner) -> AnyMethod:
+    return JudgedMethod(runner) if "judge" in runner.model.companions else RankedMethod(runner)

@@ -18,7 +18,7 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import JOINTS, Integers
 from reflectnet.methods.base import Scored
 from reflectnet.methods.ranked.candidate import FLOOR, RankedCandidate
-from reflectnet.methods.spans import Spans, says_nothing
+from reflectnet.methods.spans import Spans, WindowBatch, says_nothing
 from reflectnet.windows.labels import Tag
 from reflectnet.windows.slicing import Window
 
@@ -54,6 +54,13 @@ class Heads:
     start: NDArray[np.float32]  # (tokens,)
     end: NDArray[np.float32]  # (tokens,)
     tags: NDArray[np.float32]  # (tokens, 3)
+
+    @classmethod
+    def of(cls, windows: WindowBatch, row: int) -> "Heads":
+        window, output = windows.windows[row], windows.output
+        unpadded = row, slice(len(window.ids))
+        logits = output.type[row], output.start[unpadded], output.end[unpadded], output.tags[unpadded]
+        return cls(window, windows.model.tokenizer.text, *(tensor.float().cpu().numpy() for tensor in logits))
 
     def parts(self, spans: Spans) -> Spans:
         """Tagged parts grow to their whole names, and a list that is one span is cut at its joints."""

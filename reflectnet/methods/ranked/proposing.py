@@ -218,16 +218,7 @@ class Proposals:
 
     @cached_property
     def _heads(self) -> list[Heads]:
-        output = self._batch.output
-        types, starts, ends, tags = (
-            logits.float().cpu().numpy() for logits in (output.type, output.start, output.end, output.tags)
-        )
-        heads = []
-        for row, window in enumerate(self._batch.windows):
-            length = len(window.ids)  # without the padding
-            logits = types[row], starts[row, :length], ends[row, :length], tags[row, :length]
-            heads.append(Heads(window, self._text, *logits))
-        return heads
+        return [Heads.of(self._batch, row) for row in self._rows]
 
 
 def _check(candidate: RankedCandidate, reply: Reply, is_its_quote: bool, is_tuned: bool) -> Check:

@@ -1,0 +1,66 @@
+"""Judging: the large model reads a question's chunks in turn, and stops as soon as it is sure of one."""
+
+from collections.abc import Sequence
+
+from reflectnet.methods.effort import Effort
+from reflectnet.methods.ranked.judged.finding import Found, Search
+from reflectnet.methods.ranked.judged.networks import Networks
+from reflectnet.models.judge import Judgement
+from reflectnet.retrieval import engine
+
+Judgements = dict[int, Judgement]
+"""By a chunk's place in `Search.found`."""
+
+SURE_ODDS = 1.5  # not a confidence, so that neither calibrating nor teaching can change what is read
+_ONE_AT_A_TIME = 2  # after this many chunks, the rest are judged together
+_HOPELESS = 6.0  # a chunk this far below the most relevant is not judged
+_CLOSE = 1.0  # another file's chunk is a rival if its relevance is this near
+_TWIN = 0.6  # or if this share of their terms is the same
+
+
+def judge(searches: Sequence[Search], networks: Networks, effort: Effort) -> list[Judgements]:
+    """All the questions take each turn together, so that they share batches."""
+    judgements: list[Judgements] = [{} for _ in searches]
+    while True:
+        wanted = [
+            (number, place)
+            for number, search in enumerate(searches)
+            for place in _next_turn(search, judgements[number], effort)
+        ]
+        if not wanted:
+            return judgements
+        pairs = [(searches[number].wording.text, searches[number].found[place].chunk.text) for number, place in wanted]
+        for (number, place), judgement in zip(wanted, networks.judge.judge(pairs), strict=True):
+            judgements[number][place] = judgement
+
+
+def rival_of(search: Search, place: int) -> int | None:
+    """The chunk of another file that is likeliest to say otherwise, as an older copy of a handbook might."""
+    chosen = search.found[place]
+    for other_place, other in enumerate(search.found):
+        is_ruled_out = other.lacks_name_of_other_file and not chosen.lacks_name_of_other_file
+        if other.document == chosen.document or other.chunk.body == chosen.chunk.body or is_ruled_out:
+            continue
+        if other.relevance > chosen.relevance - _CLOSE or likeness(chosen, other) >= _TWIN:
+            return other_place
+    return None
+
+
+def likeness(one: Found, other: Found) -> float:
+    """The share of their terms that two chunks have in common."""
+    terms = set(engine.terms(one.chunk.body))
+    other_terms = set(engine.terms(other.chunk.body))
+    return len(terms & other_terms) / max(len(terms | other_terms), 1)
+
+
+def _next_turn(search: Search, judgements: Judgements, effort: Effort) -> list[int]:
+    sure = [place for place, judgement in judgements.items() if judgement.odds >= SURE_ODDS]
+    if sure and not effort.reads_everything:
+        rival = rival_of(search, min(sure))
+        return [] if rival is None or rival in judgements else [rival]
+    waiting = [
+        place
+        for place, found in enumerate(search.found[: effort.judged_chunks])
+        if place not in judgements and found.relevance > search.found[0].relevance - _HOPELESS
+    ]
+    return waiting[:1] if len(judgements) < _ONE_AT_A_TIME else waiting

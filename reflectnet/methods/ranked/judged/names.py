@@ -1,0 +1,44 @@
+"""Which of a question's names, codes and numbers a text lacks. To a network, VX-210-S looks just like VX-210."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import PurePath
+
+from reflectnet.documents.document import Document
+
+_PATH_PARTS = 3  # the file's name, and the folders nearest to it
+_PIECE = re.compile(r"[^\W\d_]+|\d+")
+_JOINT = r"[-_./, \u2010-\u2013]?"
+# A longer code goes on with a joint and a few characters, as "-S" does. A word, as in "VX-210-manual", is no part of it.
+_END_OF_CODE = r"(?![^\W_]|[-./][^\W_]{1,3}(?![^\W_]))"
+_END_OF_NUMBER = r"(?![.,]?\d)"
+_END_OF_NAME = r"(?:e?s)?(?![^\W\d_])"
+
+
+def lacking(words: Iterable[str], text: str) -> list[str]:
+    """Case, plurals and the joints within a word do not matter: "KT450" is in a text that has "kt-450"."""
+    return [word for word in words if not _pattern(word).search(text)]
+
+
+def lacking_in_file(words: Iterable[str], document: Document) -> list[str]:
+    return lacking(lacking(words, " ".join(path_words(document))), document.text)
+
+
+def path_words(document: Document) -> list[str]:
+    """The nearest folders' names, and last the file's own without its suffix."""
+    if not document.source:
+        return []
+    path = PurePath(document.source)
+    return [*path.parts[-_PATH_PARTS:-1], path.stem]
+
+
+@lru_cache(1024)
+def _pattern(word: str) -> re.Pattern[str]:
+    is_name = not any(map(str.isdigit, word))
+    is_number = not any(map(str.isalpha, word))
+    singular = word.removesuffix("s") if is_name else word
+    body = _JOINT.join(map(re.escape, _PIECE.findall(singular)))
+    if is_number:
+        return re.compile(rf"(?<!\d){body}{_END_OF_NUMBER}")
+    return re.compile(rf"(?<![^\W_]){body}{_END_OF_NAME if is_name else _END_OF_CODE}", re.IGNORECASE)

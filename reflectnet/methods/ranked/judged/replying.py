@@ -1,0 +1,102 @@
+"""From a question's scored candidates to its replies: the short answer where that is sure, or else the chunk."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+from statistics import fmean
+from typing import NamedTuple, cast
+
+from msgspec.structs import replace
+
+from reflectnet.documents.annotation import Annotation
+from reflectnet.methods.base import Candidate, Quotation, Scored
+from reflectnet.methods.ordering import CLOSEST, distinct
+from reflectnet.scoring.labels import words
+
+# These are logits, not confidences, so that calibrating cannot change which answer is meant.
+_SURE_SHORT = 1.0  # below it, the chunk is the safer reply
+_LIKELY = 0.0  # two files disagree if their answers are each likelier right than wrong
+_TWIN = 0.6  # chunks are copies of one text if this share of their words is the same
+
+
+class ChunkCandidate(Candidate, frozen=True, array_like=True):
+    wants_span: bool = False
+    """Whether the chunk may not be given in place of the short answer."""
+
+
+class _Chunk(NamedTuple):
+    """What one chunk has to say."""
+
+    passage: Scored
+    answers: list[Scored]
+    """Best first. Runners-up come last."""
+
+    @property
+    def reply(self) -> Scored:
+        best = self.answers[0]
+        if cast(ChunkCandidate, best.candidate).wants_span:
+            return best
+        return replace(best, passage=self.passage) if best.short >= _SURE_SHORT else self.passage
+
+
+def replies(scored: Sequence[Scored], count: int) -> list[Scored]:
+    """Up to `count`, best first. The first carries the closest passages, and any answer that contradicts it."""
+    by_chunk: dict[tuple[int, Quotation | None], list[Scored]] = {}
+    for answer in scored:
+        by_chunk.setdefault((answer.document, answer.candidate.chunk), []).append(answer)
+    chunks = sorted(map(_chunk, by_chunk.values()), key=lambda chunk: -chunk.passage.long)
+    if not chunks:
+        return []
+    if cast(ChunkCandidate, scored[0].candidate).wants_span:
+        chunks.sort(key=lambda chunk: -chunk.reply.short)
+
+    best, *others = chunks
+    rival = next((other for other in others if _excludes(best, other)), None)
+    shown = [best, rival, *(other for other in others if other is not rival)] if rival else chunks
+    first = replace(
+        best.reply,
+        closest=tuple(chunk.passage for chunk in shown[:CLOSEST]),
+        contradiction=rival.reply if rival else None,
+    )
+    further_spans = [answer for chunk in chunks for answer in chunk.answers[1:] if answer.answer.short]
+    rest = sorted([*(chunk.reply for chunk in others), *further_spans], key=lambda answer: -answer.given)
+    return list(islice(distinct([first, *rest]), count))
+
+
+def _chunk(answers: Sequence[Scored]) -> _Chunk:
+    ordered = sorted(answers, key=lambda answer: (answer.candidate.is_runner_up, -answer.short))
+    best = ordered[0]
+    # The scorer gave its word on the chunk with each answer. And the chunk is right wherever a span of it is.
+    long = max(fmean(answer.long for answer in ordered if not answer.candidate.is_runner_up), best.short)
+    chunk = cast(Quotation, best.candidate.chunk)
+    as_passage = replace(best.candidate, answer=Annotation(chunk.span), texts=[chunk.text])
+    with_long = [
+        replace(answer, long=long, given=answer.short if answer.answer.has_short else long) for answer in ordered
+    ]
+    return _Chunk(Scored(as_passage, long, -math.inf, given=long), with_long)
+
+
+def _excludes(one: _Chunk, other: _Chunk) -> bool:
+    """Whether two files are each likely to answer, and answer differently."""
+    if one.passage.document == other.passage.document or min(one.passage.long, other.passage.long) < _LIKELY:
+        return False
+    first, second = one.answers[0], other.answers[0]
+    if min(first.short, second.short) >= _LIKELY:
+        return _differ(_words(first), _words(second))
+    # With no short answers to compare, they disagree if they are copies of one text with other figures in it.
+    first_words, second_words = _words(one.passage), _words(other.passage)
+    are_twins = len(first_words & second_words) >= _TWIN * len(first_words | second_words)
+    return are_twins and _differ(_numbers(first_words), _numbers(second_words))
+
+
+def _differ(one: set[str], other: set[str]) -> bool:
+    """An answer that only says more, as "30 days' notice" does than "30 days", does not differ."""
+    return not (one <= other or other <= one)
+
+
+def _words(answer: Scored) -> set[str]:
+    return set(words(" ".join(answer.texts)))
+
+
+def _numbers(among: set[str]) -> set[str]:
+    return {word for word in among if any(map(str.isdigit, word))}
