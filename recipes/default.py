@@ -8,10 +8,11 @@ from pathlib import Path
 import typer
 
 from recipes import default_data, default_sample
+from recipes.scorer.build import main as build_scorer
 from reflectnet.config import load_config
 from reflectnet.system.files import whole
 from reflectnet.training import processes
-from reflectnet.training.run import Run, run
+from reflectnet.training.run import Run
 from reflectnet.training.run_folder import RunFolder
 
 ROOT = Path(__file__).parent.parent
@@ -41,8 +42,7 @@ def main(data: Path, output: Path = Path("runs/default")) -> None:
             Run(config, folder, processes.start(config.runtime, folder.path)).train_mrc()
         reader = folder.mrc
 
-    settings = [f"data.train={made}/real/scorer-*.json", f"data.extra=[{made}/extra/scorer-*.json]", dev]
-    run(load_config(ROOT / "configs/default.yaml", [f"encoder={reader}", *settings, f"output={output}/scorer"]))
+    build_scorer(data, output / "scorer", reader)
 
 
 if __name__ == "__main__":

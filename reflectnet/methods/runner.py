@@ -90,13 +90,9 @@ class Runner:
     def score(self, shortlists: Sequence[Sequence[Candidate]], scorer: Scorer | None = None) -> list[list[Scored]]:
         """Reflect on each question's candidates, and keep their order."""
         scorer = scorer or self.reflection.scorer
-        scored = []
         # The encoder takes all questions together. The scorer takes one at a time, so that none rounds another's.
-        for shortlist, with_states in zip(shortlists, self.with_states(shortlists, shortlists), strict=True):
-            logits = scorer(*scorer_rows(with_states, scorer))
-            _require_finite(logits)
-            scored.append(list(map(Scored.from_outputs, shortlist, logits.tolist())))
-        return scored
+        with_states = self.with_states(shortlists, shortlists)
+        return [scored_by(scorer, *pair) for pair in zip(shortlists, with_states, strict=True)]
 
     @torch.no_grad()
     def with_states(
@@ -134,6 +130,16 @@ class Runner:
             for window, state in zip(group, encoded.cpu().numpy(), strict=True):
                 states[window] = state.tobytes()
         return states
+
+
+@torch.no_grad()
+def scored_by(
+    scorer: Scorer, candidates: Sequence[Candidate], with_states: Sequence[Candidate] | None = None
+) -> list[Scored]:
+    """`with_states` are the same candidates with their states, unless they carry those themselves."""
+    logits = scorer(*scorer_rows(with_states or candidates, scorer))
+    _require_finite(logits)
+    return list(map(Scored.from_outputs, candidates, logits.tolist()))
 
 
 def scorer_rows(candidates: Sequence[Candidate], scorer: Scorer) -> tuple[Tensor, Tensor]:

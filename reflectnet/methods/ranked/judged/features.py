@@ -72,6 +72,8 @@ class JudgeFeatures(NamedTuple):
     judge_odds: float = 0.0
     judge_probability: float = 0.0
     judge_margin: float = 0.0
+    best_judge_probability: float = 0.0
+    """Of any chunk. This one is given even where the judge stopped before it came to the chunk."""
 
 
 class CheckFeatures(NamedTuple):
@@ -180,11 +182,13 @@ class Evidence:
         )
 
     def _judge(self, place: int) -> JudgeFeatures:
-        if place not in self.judgements:
+        if not self.judgements:
             return JudgeFeatures()
-        odds = self.judgements[place].odds
         best_odds = max(judgement.odds for judgement in self.judgements.values())
-        return JudgeFeatures(1.0, odds, (1 + math.tanh(odds / 2)) / 2, judge_margin=odds - best_odds)
+        if place not in self.judgements:
+            return JudgeFeatures(best_judge_probability=_sigmoid(best_odds))
+        odds = self.judgements[place].odds
+        return JudgeFeatures(1.0, odds, _sigmoid(odds), odds - best_odds, _sigmoid(best_odds))
 
     def _check(self, reading: Reading) -> CheckFeatures:
         if reading.place not in self.checks:
@@ -259,6 +263,10 @@ class Evidence:
         """For each chunk, the question's terms that its file's path has."""
         paths = (" ".join(path_words(self.search.document_of(place))) for place in range(len(self.search.found)))
         return [self.search.wording.terms.intersection(engine.terms(path)) for path in paths]
+
+
+def _sigmoid(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
 
 
 def _share(some: Collection[str], among: Iterable[str]) -> float:

@@ -23,6 +23,7 @@ from reflectnet.retrieval.chunks import Chunk
 from reflectnet.windows.tokens import Excerpt
 
 _SPANS = 3  # single spans proposed from each chunk
+_FAR_BEHIND = 5.0  # a further span is dropped if its heuristic score is this far below the best
 _LIKELY_LIST = 0.1  # the tagged parts of a list are proposed where the type head gives them this much
 
 
@@ -101,7 +102,12 @@ def _propose(windows: WindowBatch, forms: Sequence[Form], effort: Effort) -> lis
             if forms[found.row] == form and not (found.is_filler and proposed[found.row]):
                 exact = _with_exact_parts(windows, found, effort)
                 proposed[found.row].setdefault((exact.answer.short, exact.answer.yes_no), exact)
-    return [list(by_answer.values()) for by_answer in proposed]
+    return [_near_the_best(list(by_answer.values())) for by_answer in proposed]
+
+
+def _near_the_best(answers: Sequence[_Proposed]) -> list[_Proposed]:
+    """The first is the best span. The judge's time goes by how many words it must weigh."""
+    return [answer for answer in answers if answer.score >= answers[0].score - _FAR_BEHIND]
 
 
 def _answers(windows: WindowBatch, form: Form, effort: Effort) -> Iterator[WindowAnswer]:
