@@ -179,6 +179,9 @@ def with_shipped_settings(model, companions):
     model.companions = {name: Companion(Source(str(companions[name]))) for name in SHIPPED["companions"]}
     torch.manual_seed(0)
     shape = msgspec.convert(SHIPPED["reflection"], ReflectionShape)
+    shape = msgspec.structs.replace(
+        shape, given_state_size=transformers.AutoConfig.from_pretrained(companions["judge"]).d_model
+    )
     model.reflection = ReflectionModel(model.mrc.encoder, shape).eval()
     model.reflection.scorer.feature_scale.fill_(10)  # so that its logits lie near 0, as an untrained model's do
     return model

@@ -108,7 +108,8 @@ def checker(tmp_path_factory):
 @pytest.fixture(scope="session")
 def like_shipped(encoder, ranker, checker):
     """Builds an untrained model that takes the path that the package's own does."""
-    return lambda: with_shipped_settings(untrained_model(encoder, length=128), {"ranker": ranker, "checker": checker})
+    companions = {"embedder": ranker, "ranker": ranker, "judge": checker}
+    return lambda: with_shipped_settings(untrained_model(encoder, length=128), companions)
 
 
 @pytest.fixture(scope="session")

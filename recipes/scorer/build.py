@@ -143,7 +143,9 @@ def _with_judge(reader: Path, feature_names: Sequence[str]) -> Model:
     model.settings = {}
     model.companions = {name: Companion(source) for name, source in COMPANIONS.items()}
     model.windows = replace(model.windows, length=384, step=256)
-    shape = ReflectionShape(Settings().hidden_size, tuple(feature_names), ("encoder",), given_state_size=_JUDGE_STATE_SIZE)
+    shape = ReflectionShape(
+        Settings().hidden_size, tuple(feature_names), ("encoder",), given_state_size=_JUDGE_STATE_SIZE
+    )
     model.reflection = ReflectionModel(model.mrc.encoder, shape).eval()
     return model
 

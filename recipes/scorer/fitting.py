@@ -87,7 +87,9 @@ def _fit_networks(inputs: Tensor, rows: Rows, settings: Settings) -> list[Tensor
     hidden_bias = torch.zeros(settings.hidden_size)
     output_bias = torch.zeros(settings.networks, 2)
     parameters = [tensor.requires_grad_() for tensor in (hidden, hidden_bias, output, output_bias)]
-    optimizer = torch.optim.LBFGS(parameters, max_iter=settings.iterations, history_size=10, line_search_fn="strong_wolfe")
+    optimizer = torch.optim.LBFGS(
+        parameters, max_iter=settings.iterations, history_size=10, line_search_fn="strong_wolfe"
+    )
 
     def loss() -> Tensor:
         optimizer.zero_grad()

@@ -63,7 +63,8 @@ def judge(truth: Truth, candidate: Candidate) -> Rightness:
         return Rightness(long, short, given=short if answer.has_short else long, exact=short)
     given = is_right(truth.label, candidate.texts, answer.type)
     exact = answer.has_short and (short or is_exact(truth.label, candidate.texts))
-    return Rightness(long or given, short=given and answer.has_short, given=given, exact=exact)
+    long = is_right(truth.label, [candidate.chunk.text], AnswerType.LONG_ONLY) if candidate.chunk else long or given
+    return Rightness(long, short=given and answer.has_short, given=given, exact=exact)
 
 
 def targets(truth: Truth, candidate: Candidate) -> tuple[float, float]:
@@ -71,6 +72,8 @@ def targets(truth: Truth, candidate: Candidate) -> tuple[float, float]:
     right = judge(truth, candidate)
     if not truth.label and not candidate.is_judged_as_given:
         return float(right.long), float(right.short)  # the paper's two labels
+    if not candidate.answer.has_short and candidate.chunk:
+        return float(right.long), 0.0
     if not candidate.answer.has_short:
         return float(right.long), _target_of_passage(truth) if right.given else 0.0
     if right.exact:
@@ -81,6 +84,8 @@ def targets(truth: Truth, candidate: Candidate) -> tuple[float, float]:
 
 def as_quoted(candidate: Candidate, documents: Sequence[Document]) -> Candidate:
     """With the texts that `ask` would give, rather than those that the model read."""
+    if candidate.chunk:  # its method reads the user's own text
+        return candidate
     return replace(candidate, texts=documents[candidate.document].answer_texts(candidate.answer))
 
 

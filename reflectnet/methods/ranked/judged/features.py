@@ -130,10 +130,10 @@ class Evidence:
     checks: Checks
 
     def of_chunk(self, place: int) -> dict[str, float]:
-        return self._finder(place)._asdict() | self._names(place)._asdict() | self._judge(place)._asdict()
+        return _by_name(self._finder(place), self._names(place), self._judge(place))
 
     def of_reading(self, reading: Reading) -> dict[str, float]:
-        return reading.head_features | self._check(reading)._asdict() | self._answer(reading)._asdict()
+        return reading.head_features | _by_name(self._check(reading), self._answer(reading))
 
     def written(self, reading: Reading) -> str:
         return written(reading.answer, self.search.document_of(reading.place))
@@ -263,6 +263,10 @@ class Evidence:
         """For each chunk, the question's terms that its file's path has."""
         paths = (" ".join(path_words(self.search.document_of(place))) for place in range(len(self.search.found)))
         return [self.search.wording.terms.intersection(engine.terms(path)) for path in paths]
+
+
+def _by_name(*groups: NamedTuple) -> dict[str, float]:
+    return {name: float(value) for group in groups for name, value in group._asdict().items()}
 
 
 def _sigmoid(odds: float) -> float:
