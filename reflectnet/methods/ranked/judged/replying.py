@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
-from reflectnet.documents.annotation import Annotation
+from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.methods.base import Candidate, Quotation, Scored
 from reflectnet.methods.ordering import CLOSEST, distinct
 from reflectnet.scoring.labels import words
@@ -41,9 +41,9 @@ class _Chunk(NamedTuple):
 
 def replies(scored: Sequence[Scored], count: int) -> list[Scored]:
     """Up to `count`, best first. The first carries the closest passages, and any answer that contradicts it."""
-    by_chunk: dict[tuple[int, Quotation | None], list[Scored]] = {}
+    by_chunk: dict[tuple[int, Span], list[Scored]] = {}
     for answer in scored:
-        by_chunk.setdefault((answer.document, answer.candidate.chunk), []).append(answer)
+        by_chunk.setdefault((answer.document, _chunk_of(answer).span), []).append(answer)
     chunks = sorted(map(_chunk, by_chunk.values()), key=lambda chunk: -chunk.passage.long)
     if not chunks:
         return []
@@ -68,12 +68,16 @@ def _chunk(answers: Sequence[Scored]) -> _Chunk:
     best = ordered[0]
     # The scorer gave its word on the chunk with each answer. And the chunk is right wherever a span of it is.
     long = max(fmean(answer.long for answer in ordered if not answer.candidate.is_runner_up), best.short)
-    chunk = cast(Quotation, best.candidate.chunk)
+    chunk = _chunk_of(best)
     as_passage = replace(best.candidate, answer=Annotation(chunk.span), texts=[chunk.text])
     with_long = [
         replace(answer, long=long, given=answer.short if answer.answer.has_short else long) for answer in ordered
     ]
     return _Chunk(Scored(as_passage, long, -math.inf, given=long), with_long)
+
+
+def _chunk_of(answer: Scored) -> Quotation:
+    return cast(Quotation, answer.candidate.chunk)
 
 
 def _excludes(one: _Chunk, other: _Chunk) -> bool:
