@@ -22,7 +22,7 @@ from reflectnet.models.pretrained import Source
 from reflectnet.models.t5 import ANSWER_PROMPT, YES_NO_PROMPT, answer_likelihoods
 
 _JUDGE_PROMPT = (
-    '{text}\nDoes that passage have the information to answer the question "{question}"?\nOPTIONS:\n- no\n- yes'  # noqa: E501
+    '{text}\nDoes that passage have the information to answer the question "{question}"?\nOPTIONS:\n- no\n- yes'
 )
 _MAX_PROMPT = 512  # sub-words. A longer prompt loses the middle of its passage
 _BATCH_SIZE = 12

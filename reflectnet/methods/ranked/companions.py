@@ -6,7 +6,7 @@ import torch
 
 from reflectnet.config import Precision
 from reflectnet.errors import UserError
-from reflectnet.methods.ranked.ranking import Scores
+from reflectnet.methods.ranked.packed.ranking import Scores
 from reflectnet.methods.runner import Runner
 from reflectnet.models.batch import in_batches
 from reflectnet.models.checker import Asked, Checker, Reply

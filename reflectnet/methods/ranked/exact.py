@@ -3,45 +3,24 @@
 Reflection that chooses is taught that a near span will do, so it knows neither. The MRC model's heads do.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.special import logsumexp, softmax
 
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import JOINTS, Integers
-from reflectnet.methods.base import Scored
-from reflectnet.methods.ranked.candidate import FLOOR, RankedCandidate
 from reflectnet.methods.spans import Spans, WindowBatch, says_nothing
 from reflectnet.windows.labels import Tag
 from reflectnet.windows.slicing import Window
 
-_CHECKER_ON_EDGES = 0.1  # the weight of its log-probability. Chosen on NQ-mini train
 _LIKELY = 0.2  # most answers are one short span, so the heads lean far that way. Chosen on NQ-mini train
 _SPAN_TYPES = [AnswerType.SINGLE_SPAN, AnswerType.MULTI_SPAN]
 _DEPTHS = {"(": 1, "[": 1, ")": -1, "]": -1}
-
-
-def with_exact_spans(candidate: RankedCandidate, scored: Scored) -> Scored:
-    """Cut into its parts, and with the short logit of being right to the word, as NQ's short answer must be."""
-    if not candidate.exact:
-        return scored
-    short = scored.short
-    if candidate.answer.has_short:
-        log_exact = candidate.exact.log_probability
-        if candidate.check:
-            log_exact += _CHECKER_ON_EDGES * max(candidate.check.answer, FLOOR)
-        # The logit of sigmoid(short) * exp(log_exact), in a form that cannot overflow.
-        log_inexact = math.log(max(-math.expm1(log_exact), 1e-9))
-        short = log_exact - float(np.logaddexp(-short, log_inexact))
-    cut = replace(candidate, answer=candidate.exact.answer, texts=candidate.exact.texts)
-    return replace(scored, candidate=cut, short=short, short_is_exact=True)
 
 
 @dataclass

@@ -10,7 +10,7 @@ from reflectnet.documents.document import Document
 _PATH_PARTS = 3  # the file's name, and the folders nearest to it
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _JOINT = r"[-_./, \u2010-\u2013]?"
-# A longer code goes on with a joint and a few characters, as "-S" does. A word, as in "VX-210-manual", is no part of it.
+# A longer code goes on with a joint and a few characters, as in "VX-210-S". The word in "VX-210-manual" is not one.
 _END_OF_CODE = r"(?![^\W_]|[-./][^\W_]{1,3}(?![^\W_]))"
 _END_OF_NUMBER = r"(?![.,]?\d)"
 _END_OF_NAME = r"(?:e?s)?(?![^\W\d_])"

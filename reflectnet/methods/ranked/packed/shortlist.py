@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.methods.ordering import squeezed
-from reflectnet.methods.ranked.candidate import FLOOR, RankedCandidate
-from reflectnet.methods.ranked.features import features_among
+from reflectnet.methods.ranked.packed.candidate import FLOOR, RankedCandidate
+from reflectnet.methods.ranked.packed.features import features_among
 
 
 def shortlist(candidates: Sequence[RankedCandidate], count: int, runners_up: int = 0) -> list[RankedCandidate]:

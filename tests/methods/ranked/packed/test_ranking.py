@@ -6,7 +6,7 @@ import pytest
 
 from reflectnet import parse
 from reflectnet.methods.effort import BALANCED
-from reflectnet.methods.ranked.ranking import RANKER_BUDGETS, rounds
+from reflectnet.methods.ranked.packed.ranking import RANKER_BUDGETS, rounds
 from reflectnet.windows.tokens import Query
 from tests.builders import word_tokenizer
 

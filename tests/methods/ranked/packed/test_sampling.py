@@ -12,7 +12,7 @@ from reflectnet.training.mining import mine
 from reflectnet.windows.labels import CLS, label_window
 from reflectnet.windows.preparation import prepare
 from tests.builders import CPU, record, write_lines
-from tests.methods.ranked.builders import choosing_model
+from tests.methods.ranked.packed.builders import choosing_model
 
 
 def page(place, count=40):

@@ -12,11 +12,11 @@ from msgspec.structs import asdict, replace
 
 from reflectnet.documents.annotation import Annotation, AnswerType
 from reflectnet.methods.effort import Effort
-from reflectnet.methods.ranked.candidate import Check, Exact, Overlap, RankedCandidate, Relevance
 from reflectnet.methods.ranked.companions import CheckerRunner
 from reflectnet.methods.ranked.exact import Heads
-from reflectnet.methods.ranked.settings import Settings
-from reflectnet.methods.ranked.terms import terms
+from reflectnet.methods.ranked.packed.candidate import Check, Exact, Overlap, RankedCandidate, Relevance
+from reflectnet.methods.ranked.packed.settings import Settings
+from reflectnet.methods.ranked.packed.terms import terms
 from reflectnet.methods.spans import YES_NO, Spans, WindowAnswer, WindowBatch
 from reflectnet.models.checker import BETWEEN_PARTS, WORDS, Asked, Reply, wording
 from reflectnet.models.decoding import Decoded, decode

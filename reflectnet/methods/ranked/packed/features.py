@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from reflectnet.config import ReflectionPart
 from reflectnet.documents.annotation import AnswerType
-from reflectnet.methods.ranked.candidate import FLOOR, RankedCandidate
-from reflectnet.methods.ranked.terms import answer_words
+from reflectnet.methods.ranked.packed.candidate import FLOOR, RankedCandidate
+from reflectnet.methods.ranked.packed.terms import answer_words
 from reflectnet.models.checker import wording
 from reflectnet.windows.tokens import UNRANKED
 

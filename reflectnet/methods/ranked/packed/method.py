@@ -12,15 +12,15 @@ from reflectnet.config import Config, ReflectionConfig, ReflectionPart
 from reflectnet.methods.base import Sampler, Scored
 from reflectnet.methods.effort import BALANCED, EXHAUSTIVE, FAST, Effort
 from reflectnet.methods.ordering import top_by_heuristic, top_by_reflection
-from reflectnet.methods.ranked.candidate import RankedCandidate
 from reflectnet.methods.ranked.companions import CheckerRunner, RankerRunner
-from reflectnet.methods.ranked.exact import with_exact_spans
-from reflectnet.methods.ranked.features import GROUPS
-from reflectnet.methods.ranked.proposing import Proposals
-from reflectnet.methods.ranked.ranking import rounds
-from reflectnet.methods.ranked.sampling import RankedSampler, rank_store
-from reflectnet.methods.ranked.settings import Settings
-from reflectnet.methods.ranked.shortlist import among, best_rough_score, shortlist, unchecked
+from reflectnet.methods.ranked.packed.candidate import RankedCandidate
+from reflectnet.methods.ranked.packed.exact_scores import with_exact_spans
+from reflectnet.methods.ranked.packed.features import GROUPS
+from reflectnet.methods.ranked.packed.proposing import Proposals
+from reflectnet.methods.ranked.packed.ranking import rounds
+from reflectnet.methods.ranked.packed.sampling import RankedSampler, rank_store
+from reflectnet.methods.ranked.packed.settings import Settings
+from reflectnet.methods.ranked.packed.shortlist import among, best_rough_score, shortlist, unchecked
 from reflectnet.methods.runner import Runner
 from reflectnet.methods.spans import WindowBatch
 from reflectnet.methods.windowed import WindowedMethod
@@ -38,7 +38,7 @@ Candidates = Sequence[RankedCandidate]
 """Of one question, in the order of their rounds."""
 
 
-class RankedMethod(WindowedMethod):
+class PackedMethod(WindowedMethod):
     candidate_type = RankedCandidate
 
     def __init__(self, runner: Runner) -> None:

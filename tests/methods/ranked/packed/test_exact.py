@@ -13,8 +13,8 @@ from reflectnet.config import WindowConfig
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
 from reflectnet.documents.matching import occurrences
 from reflectnet.methods.base import Scored
-from reflectnet.methods.ranked.candidate import Exact, RankedCandidate
 from reflectnet.methods.ranked.exact import Heads, with_exact_spans
+from reflectnet.methods.ranked.packed.candidate import Exact, RankedCandidate
 from reflectnet.reading.driver import find
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
@@ -22,7 +22,7 @@ from reflectnet.windows.labels import Tag
 from reflectnet.windows.slicing import Slicer
 from reflectnet.windows.tokens import Excerpt
 from tests.builders import CPU, arbitrary_text, word_tokenizer
-from tests.methods.ranked.builders import choosing_model, judge
+from tests.methods.ranked.packed.builders import choosing_model, judge
 
 
 class Page:

@@ -4,9 +4,9 @@ import random
 import pytest
 
 from reflectnet.documents.annotation import Annotation, Span
-from reflectnet.methods.ranked.candidate import Check, RankedCandidate, Relevance
-from reflectnet.methods.ranked.features import GROUPS, features_among
-from reflectnet.methods.ranked.shortlist import shortlist
+from reflectnet.methods.ranked.packed.candidate import Check, RankedCandidate, Relevance
+from reflectnet.methods.ranked.packed.features import GROUPS, features_among
+from reflectnet.methods.ranked.packed.shortlist import shortlist
 
 
 def guess(text, score, **fields):

@@ -11,13 +11,13 @@ from torch.nn.functional import gelu
 
 from reflectnet import Index, Reader
 from reflectnet.config import Config
-from reflectnet.methods.ranked.features import CheckerFeatures, RankerFeatures, RivalFeatures
-from reflectnet.methods.ranked.settings import Settings
+from reflectnet.methods.ranked.packed.features import CheckerFeatures, RankerFeatures, RivalFeatures
+from reflectnet.methods.ranked.packed.settings import Settings
 from reflectnet.models.features import HeadFeatures
 from reflectnet.models.model import Model, store_calibrations
 from reflectnet.training.run_folder import stored_config
 from tests.builders import SHARED
-from tests.methods.ranked.builders import choosing_model
+from tests.methods.ranked.packed.builders import choosing_model
 
 STORED = SHARED.parent / "stored/format-4"
 TEXT = "The ferry stopped in winter.\n\nThe bridge was opened in 1932."

@@ -14,8 +14,8 @@ from reflectnet import Reader, parse
 from reflectnet.config import SPEEDS
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.methods.effort import BALANCED
-from reflectnet.methods.ranked.method import SURE
-from reflectnet.methods.ranked.shortlist import best_rough_score
+from reflectnet.methods.ranked.packed.method import SURE
+from reflectnet.methods.ranked.packed.shortlist import best_rough_score
 from reflectnet.models.checker import WORDS, Checker, Reply
 from reflectnet.models.mrc import MASKED
 from reflectnet.models.ranker import Ranker
@@ -24,7 +24,7 @@ from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
 from reflectnet.windows.tokens import Excerpt
 from tests.builders import CPU
-from tests.methods.ranked.builders import choosing_model, judge
+from tests.methods.ranked.packed.builders import choosing_model, judge
 
 QUESTION = "when was the bridge opened"
 LAKES = [f"The bridge was by lake {number}." for number in range(250)]

@@ -10,8 +10,8 @@ from safetensors.torch import load_file, save_file
 from reflectnet import Reader, UserError
 from reflectnet.config import SPEEDS
 from reflectnet.datasets import history, leaderboard
-from reflectnet.methods.ranked.ablations import ADDITIONS
-from reflectnet.methods.ranked.settings import Settings
+from reflectnet.methods.ranked.packed.ablations import ADDITIONS
+from reflectnet.methods.ranked.packed.settings import Settings
 from reflectnet.models.model import Model
 from reflectnet.training import checking
 from reflectnet.training.reflecting import ReflectionTask

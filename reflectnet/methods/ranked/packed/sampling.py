@@ -16,7 +16,7 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import Integers
 from reflectnet.methods.caching import cached
 from reflectnet.methods.ranked.companions import RankerRunner
-from reflectnet.methods.ranked.ranking import Packed, Rank, Ranking, Scores
+from reflectnet.methods.ranked.packed.ranking import Packed, Rank, Ranking, Scores
 from reflectnet.retrieval.excerpts import Chunk, chunk_texts, chunks_of, keyword_scores
 from reflectnet.windows.labels import split_windows
 from reflectnet.windows.sampling import Drawn
