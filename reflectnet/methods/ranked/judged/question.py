@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from reflectnet.retrieval import engine
 
-_AUXILIARY = r"(?:am|is|are|was|were|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would)(?:n?['\u2019]?t)?"
+_VERBS = "am|is|are|was|were|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would"
+_AUXILIARY = rf"(?:{_VERBS})(?:n?['\u2019]?t)?"
 _SUBJECT = r"(?:i|we|you|they|he|she|it|there|my|our)"
 _WH_WORD = r"(?:who|whom|whose|what|whats|which|when|where|why|how)"
 _OPENS_CLAUSE = r"(?:^|[,;:.!?] )(?:(?:and|but|so|then|also) )?"
 _OPENS_WITH_AUXILIARY = re.compile(rf"{_OPENS_CLAUSE}(?:{_AUXILIARY}|ok|okay)\b")
 _INVERTS_SUBJECT = re.compile(rf"\b{_AUXILIARY} {_SUBJECT}\b")  # "if I am turned down can I try again"
+# A wh-word that asks, unlike that of "staff who work nights": a what, why or how, one that opens a clause, or one
+# before an inverted subject. "Can you tell me" asks openly too.
 _ASKS_OPENLY = re.compile(
     rf"\b(?:what|whats|why|how)\b(?! i\b| we\b)|{_OPENS_CLAUSE}(?:\w\w\w? )?{_WH_WORD}\b(?! {_SUBJECT}\b)"
     rf"|\b{_WH_WORD} (?:\w+ )?{_AUXILIARY} {_SUBJECT}\b|\b(?:tell me|you (?:know|explain|list|give|show|name))\b"

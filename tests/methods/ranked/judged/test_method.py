@@ -50,9 +50,7 @@ def judged(monkeypatch):
         return [Judgement(np.ones(32, np.float32), 5.0 if "days" in text else -5.0) for _, text in pairs]
 
     monkeypatch.setattr(Judge, "judge", judge)
-    monkeypatch.setattr(
-        Ranker, "forward", lambda _, question, own: np.float32([5 * ("notice" in text) for text in own])
-    )
+    monkeypatch.setattr(Ranker, "forward", lambda _, asked, batch: np.float32([5 * ("notice" in t) for t in batch]))
     return texts
 
 

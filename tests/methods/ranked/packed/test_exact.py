@@ -13,8 +13,9 @@ from reflectnet.config import WindowConfig
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
 from reflectnet.documents.matching import occurrences
 from reflectnet.methods.base import Scored
-from reflectnet.methods.ranked.exact import Heads, with_exact_spans
+from reflectnet.methods.ranked.exact import Heads
 from reflectnet.methods.ranked.packed.candidate import Exact, RankedCandidate
+from reflectnet.methods.ranked.packed.exact_scores import with_exact_spans
 from reflectnet.reading.driver import find
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
