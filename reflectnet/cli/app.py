@@ -97,6 +97,9 @@ def ask(
         list[str] | None, Argument(help=f"Files ({formats.NAMES}), folders or patterns. None, or -, is standard input.")
     ] = None,
     index: Annotated[Path | None, Option(help="Ask what `reflectnet index` made, in place of files.")] = None,
+    within: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Ask only this file, folder or glob. May be repeated.")
+    ] = None,
     model: ModelsOption = None,
     json: Annotated[bool, Option("--json", help="Print JSON, for programs.")] = False,
     top_k: Annotated[int, Option(min=1, help="Give this many answers.")] = 1,
@@ -114,9 +117,10 @@ def ask(
     batch_size: BatchOption = 8,
 ) -> None:
     """Answer a question from your own documents."""
-    from reflectnet.cli.ask import as_json, as_text, read_documents
+    from reflectnet.cli.ask import as_json, as_text, check_within, read_documents
 
     documents = open_index(index, files or ()) if index else read_documents(files or (), format)
+    check_within(documents, within or ())
 
     from reflectnet.reading.reader import Reader
 
@@ -124,6 +128,7 @@ def ask(
     answer = reader.ask(
         question,
         documents,
+        within=within,
         top_k=top_k,
         max_words=max_words,
         always_answer=always_answer,
@@ -133,7 +138,7 @@ def ask(
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    print(as_json(answer) if json else as_text(answer, colour))
+    print(as_json(answer) if json else as_text(answer, colour, is_from_index=bool(index)))
 
 
 app.command()(index)

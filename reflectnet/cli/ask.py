@@ -1,4 +1,4 @@
-"""`reflectnet ask`: one question on the user's own files, answered in its passage."""
+"""`reflectnet ask`: one question on the user's own files, answered in its passage, or else with where to look."""
 
 import json
 import os
@@ -15,10 +15,20 @@ from reflectnet.documents.formats import Format
 from reflectnet.documents.loading import Input, load, read_stream
 from reflectnet.errors import UserError
 from reflectnet.reading.answer import Answer
+from reflectnet.retrieval.collection import Collection, InMemory
 from reflectnet.system import progress
 from reflectnet.system.terminal import harmless
 
 _AROUND = 400  # characters shown on each side of an answer
+_LONGEST_PASSAGE = 2000  # characters shown of a passage that is the answer
+_LONGEST_EXCERPT = 400  # and of one that is only close
+_INDEX_LACKS_MEANING = (
+    "Some files were searched by their words alone. Run `reflectnet index` to its end to add their meaning."
+)
+_FILES_LACK_MEANING = (
+    "These files are too many to embed for one question, so they were searched by their words alone. "
+    "Index them with `reflectnet index`."
+)
 
 
 def read_documents(names: Sequence[str], format: Format | None) -> list[Document]:
@@ -35,41 +45,108 @@ def read_documents(names: Sequence[str], format: Format | None) -> list[Document
     return load(inputs, format, _tell)
 
 
+def check_within(documents: Collection | Sequence[Document], patterns: Sequence[str]) -> None:
+    """Refuse a pattern that names no file, so that the user need not wait for the model to hear of it."""
+    collection = documents if isinstance(documents, Collection) else InMemory(documents)
+    collection.within(patterns)
+
+
 def as_json(answer: Answer) -> str:
     return json.dumps(answer.to_dict())  # all ASCII, with every control character escaped
 
 
-def as_text(answer: Answer, colour: bool) -> str:
-    if answer:
-        parts = [_shown(each, colour) for each in (answer, *answer.runners_up)]
-    elif answer.best_guess:
-        why = "is of a kind that the model has not got right often enough"
-        if answer.threshold is not None:
-            why = f"has {_confidence(answer)}, and needs {answer.threshold:.2f}"
-        parts = [f"No answer. The best guess {why}; --always-answer shows it."]
-    else:
-        parts = ["No answer."]
-    if answer.read_in_part and not answer:
-        parts.append("Only the likeliest passages were read; --speed exhaustive reads more.")
+def as_text(answer: Answer, colour: bool, is_from_index: bool = False) -> str:
+    parts = _given(answer, colour) if answer else _abstention(answer)
+    if answer.meaning_incomplete:
+        parts.append(_INDEX_LACKS_MEANING if is_from_index else _FILES_LACK_MEANING)
     if answer.question_cut:
         parts.append("The question is too long, and only part of it was read. Ask it in one sentence.")
     return "\n\n".join(parts)
 
 
+def _given(answer: Answer, colour: bool) -> list[str]:
+    parts = [_shown(given, colour) for given in (answer, *answer.runners_up)]
+    if answer.disagreeing:  # --always-answer gave it all the same
+        parts += ["These files disagree:", *_listed(answer.disagreeing, _LONGEST_PASSAGE)]
+    return parts
+
+
+def _abstention(answer: Answer) -> list[str]:
+    if answer.reason == "conflict":
+        both = _listed(answer.disagreeing, _LONGEST_PASSAGE)  # they may differ only in their last words
+        return ["No answer. These files disagree:", *both, "Choose one with --within."]
+    parts = [f"No answer. {_why_not(answer)}"]
+    if answer.closest:
+        parts += ["Closest passages (not answers):", *_listed(answer.closest, _LONGEST_EXCERPT)]
+    if answer.read_in_part:
+        parts.append("Only the likeliest passages were read; --speed exhaustive reads more.")
+    return parts
+
+
+def _why_not(answer: Answer) -> str:
+    if not answer.best_guess and not answer.read_in_part:
+        return "There is no text to read."
+    if answer.reason == "not_found":
+        return "Nothing that was read seems to answer the question."
+    if answer.threshold is None:
+        return "The best guess is of a kind that the model has not got right often enough; --always-answer shows it."
+    return f"The best guess has {_confidence(answer)}, and needs {answer.threshold:.2f}; --always-answer shows it."
+
+
 def _shown(answer: Answer, colour: bool) -> str:
-    passage, offset = answer.passage or "", answer.passage_start or 0
-    spans = answer.spans if answer.type in ("single_span", "multi_span") else ()
-    edges = [edge - offset for span in spans for edge in (span.start, span.end)]
-    start, end = (max(edges[0] - _AROUND, 0), edges[-1] + _AROUND) if edges else (0, 5 * _AROUND)
-    parts = [_plain(passage[a:b]) for a, b in zip([start, *edges], [*edges, end], strict=True)]
-    parts[1::2] = [typer.style(part, bold=True, reverse=True) if colour else f"[[{part}]]" for part in parts[1::2]]
-    context = "..." * (start > 0) + "".join(parts) + "..." * (end < len(passage))
-    if answer.labelled_row:
-        context += f"\n({_plain(answer.labelled_row[: 5 * _AROUND])})"
-    title = "This passage:" if answer.type == "long_only" else _plain(answer.text)
+    if answer.type == "long_only":
+        title = "This passage:"
+        context = _shortened(answer.labelled_row or answer.text, _LONGEST_PASSAGE)
+    else:
+        title = _plain(answer.text)
+        context = _highlighted(answer, colour)
+        if answer.labelled_row:
+            context += f"\n({_shortened(answer.labelled_row, _LONGEST_PASSAGE)})"
     indented = "\n".join(f"    {line}" for line in context.split("\n"))
-    source = f"{harmless(answer.citation)}, {_confidence(answer)}"
-    return f"{typer.style(title, bold=True) if colour else title}\n\n{indented}\n\n{source}"
+    return f"{typer.style(title, bold=True) if colour else title}\n\n{indented}\n\n{_cited(answer)}"
+
+
+def _highlighted(answer: Answer, colour: bool) -> str:
+    if answer.type in ("yes", "no"):
+        return _shortened(answer.passage or "", _LONGEST_PASSAGE)
+    passage = answer.passage or ""
+    edges = [edge - (answer.passage_start or 0) for span in answer.spans for edge in (span.start, span.end)]
+    start = max(edges[0] - _AROUND, 0)
+    end = edges[-1] + _AROUND
+    parts = [_plain(passage[a:b]) for a, b in zip([start, *edges], [*edges, end], strict=True)]
+    # Every second part is a span.
+    parts[1::2] = [typer.style(part, bold=True, reverse=True) if colour else f"[[{part}]]" for part in parts[1::2]]
+    return "..." * (start > 0) + "".join(parts) + "..." * (end < len(passage))
+
+
+def _listed(answers: Sequence[Answer], longest: int) -> list[str]:
+    """What is not given as the answer. Each has its citation first and no highlight, so that none looks like one."""
+    entries = []
+    for number, answer in enumerate(answers, 1):
+        lines = [f"> {line}" for line in _excerpt(answer, longest).split("\n") if line.strip()]
+        if answer.type != "long_only":
+            lines.insert(0, f"Says: {harmless(' '.join(answer.text.split()))}")
+        entries.append("\n     ".join([f"  {number}. {_cited(answer)}", *lines]))
+    return entries
+
+
+def _excerpt(answer: Answer, longest: int) -> str:
+    """Enough of its passage to judge it by."""
+    if answer.labelled_row:
+        return _shortened(answer.labelled_row, longest)
+    if answer.type == "long_only":
+        return _shortened(answer.text, longest)
+    # A short answer may stand far into its paragraph.
+    start = max(answer.spans[0].start - (answer.passage_start or 0) - _AROUND, 0)
+    return "..." * (start > 0) + _shortened((answer.passage or "")[start:], longest)
+
+
+def _shortened(text: str, longest: int) -> str:
+    return _plain(text[:longest]) + "..." * (len(text) > longest)
+
+
+def _cited(answer: Answer) -> str:
+    return f"{harmless(answer.citation)}, {_confidence(answer)}"
 
 
 def _tell(message: str) -> None:

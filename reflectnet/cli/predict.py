@@ -14,14 +14,14 @@ from reflectnet.datasets.example import DataSet, Example, Prediction
 from reflectnet.datasets.records import find_files
 from reflectnet.datasets.replies import Reply
 from reflectnet.errors import UserError
-from reflectnet.reading.quoting import quoted
+from reflectnet.reading.quoting import answer_from
 from reflectnet.scoring.calibration import Calibrator, Part
 from reflectnet.scoring.verdict import SILENCE
 from reflectnet.system import progress
 from reflectnet.system.files import check_output
 
 if TYPE_CHECKING:
-    from reflectnet.reading.driver import Cited
+    from reflectnet.reading.driver import Result
 
 Row = TypeVar("Row")
 
@@ -65,12 +65,14 @@ def predict(
     for member, part in product(members, parts):
         _note_gap(member.calibration[part], part, member.speed, guaranteed)
 
-    def answer_all(row: Callable[[Example, "Cited | None"], Row]) -> list[Row]:
+    def answer_all(row: Callable[[Example, "Result"], Row]) -> list[Row]:
         def work(share: Iterator[Example]) -> Iterator[Row]:
             to_ask, to_write = tee(share)
             questions = driver.questions_of(to_ask, any(member.effort.reads_everything for member in members))
+            if format != "files":  # a data set's scorer takes no passage in place of a span
+                questions = (question._replace(wants_span=True) for question in questions)
             for example, result in zip(to_write, driver.answer(members, questions, policy), strict=True):
-                yield row(example, result.answers[0] if result.answers else None)
+                yield row(example, result)
 
         return launch.share(work, examples(), "Predicting", total)
 
@@ -112,12 +114,13 @@ def _files_of(model: Path) -> Iterator[Path]:
     return (file for pattern in ("*.safetensors", "reflectnet.json", "encoder/*") for file in model.glob(pattern))
 
 
-def _spans(example: Example, best: "Cited | None", withhold: bool) -> Prediction:
-    verdict = best.verdict if best else SILENCE
+def _spans(example: Example, result: "Result", withhold: bool) -> Prediction:
+    verdict = result.answers[0].verdict if result.answers else SILENCE
     return (verdict.withheld() if withhold else verdict).prediction(example)
 
 
-def _texts(example: Example, best: "Cited | None", withhold: bool, as_lists: bool) -> tuple[str, list[str]]:
+def _texts(example: Example, result: "Result", withhold: bool, as_lists: bool) -> tuple[str, list[str]]:
+    best = result.answers[0] if result.answers else None
     if best is None or (withhold and not best.verdict.confidence.suffices):
         return example.id, []
     answer = best.verdict.answer
@@ -125,16 +128,24 @@ def _texts(example: Example, best: "Cited | None", withhold: bool, as_lists: boo
     return example.id, best.document.answer_texts(answer if as_lists else as_written)
 
 
-def _reply(example: Example, best: "Cited | None") -> Reply:
+def _reply(example: Example, result: "Result") -> Reply:
     """As `ask` would give it."""
-    if best is None:
+    answer = answer_from(result)
+    best = answer.best_guess or answer
+    if not best:
         return Reply(example.id, False, [], [], "no_answer")
-    answer = quoted(best.verdict, best.document, best.source)
-    is_given = best.verdict.confidence.suffices
-    parts = [answer.text] if answer.type in ("yes", "no") else list(answer.rendered)
-    source = best.document.source
-    file = source and source.encode(errors="backslashreplace").decode()  # a name may not be UTF-8
-    return Reply(example.id, is_given, parts if is_given else [], parts, answer.type, answer.confidence, file)
+    parts = [best.text] if best.type in ("yes", "no") else list(best.rendered)
+    source = result.answers[0].document.source
+    return Reply(
+        id=example.id,
+        given=bool(answer),
+        answer=parts if answer else [],
+        best_guess=parts,
+        type=best.type,
+        confidence=best.confidence,
+        file=source and source.encode(errors="backslashreplace").decode(),  # a name may not be UTF-8
+        closest=[passage.text for passage in answer.closest],
+    )
 
 
 def _note_gap(calibrator: Calibrator, part: Part, speed: Speed, guaranteed: bool) -> None:

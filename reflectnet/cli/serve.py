@@ -53,6 +53,7 @@ def serve(
     reader = reflectnet.Reader.from_pretrained(
         model or None, speed=speed, dtype=dtype, device=device, batch_size=batch_size
     )
+    reader.warm_up()
     app = create_app(reader, opened, access, Limits(round(max_megabytes * 10**6), max_requests))
     os.environ["PYTHONSAFEPATH"] = "1"  # or the parsers' processes would import from the current folder
     with _listen(host, port) as listener:

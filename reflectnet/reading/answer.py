@@ -1,11 +1,14 @@
 """What `Reader.ask` gives back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from reflectnet.documents.document import Place
 
 Type = Literal["no_answer", "long_only", "single_span", "multi_span", "yes", "no"]
+Reason = Literal["unsure", "not_found", "conflict"]
+
+_FOUND = 0.2  # with no confidence as high as this, the documents are taken not to have the answer
 
 
 class Quote(NamedTuple):
@@ -35,14 +38,14 @@ class Answer:
     calibrated: bool = False
     """If not, the confidence only ranks answers, and is no probability."""
     passage: str | None = None
-    """The paragraphs, list or table rows that hold the spans."""
+    """The paragraphs, list or table rows that hold the spans. With no short answer, the sentences that decide."""
     passage_start: int | None = None
     source: str | int | None = None
     """The file's path, or else the document's place among those given."""
     document: str | None = field(default=None, repr=False)
     """The text that offsets index: the user's own, or what was extracted from a file of another format."""
     best_guess: "Answer | None" = None
-    """Of an abstention: what fell below the threshold."""
+    """Of an abstention: what fell below the threshold. It may be a passage."""
     runners_up: tuple["Answer", ...] = ()
     """The next best answers, with `top_k`."""
     headings: tuple[str, ...] = ()
@@ -50,7 +53,7 @@ class Answer:
     place: Place = field(default_factory=Place)
     """The page, slide, sheet and row, or line on which the answer starts."""
     labelled_row: str | None = None
-    """Of an answer in a table: its row, each cell after its column's header."""
+    """Of an answer in a table: its rows, one a line, each cell after its column's header."""
     read_in_part: bool = False
     """Whether only the likeliest passages were read, so that an answer elsewhere may have been missed."""
     question_cut: bool = False
@@ -63,6 +66,12 @@ class Answer:
     """The same, but spans with only a comma, "and" or "or" between them are one, as they are written."""
     threshold: float | None = None
     """Of an abstention: the confidence that its best guess needed. None if no confidence would have done."""
+    closest: tuple["Answer", ...] = ()
+    """Up to three passages, best first, as `long_only` answers. They are where to look, and may not answer."""
+    disagreeing: tuple["Answer", ...] = ()
+    """Empty, or two answers from different files that exclude each other."""
+    meaning_incomplete: bool = False
+    """Whether some of the documents could be searched only by their words."""
 
     def __bool__(self) -> bool:
         return self.type != "no_answer"
@@ -74,27 +83,62 @@ class Answer:
         return self.type if self.type in ("yes", "no") else ", ".join(texts)
 
     @property
+    def reason(self) -> Reason | None:
+        """Why there is no answer. None if there is one."""
+        if self:
+            return None
+        if self.disagreeing:
+            return "conflict"
+        best_confidence = max(answer.confidence for answer in (self, *self.closest))
+        return "unsure" if best_confidence >= _FOUND else "not_found"
+
+    @property
     def citation(self) -> str:
         """Such as "guide.pdf, page 4, Plans > Team"."""
         source = f"document {self.source}" if isinstance(self.source, int) else self.source
         headings = " > ".join(heading for heading in self.headings if heading != self.place.sheet)
         return ", ".join(filter(None, [source, str(self.place), headings]))
 
+    def withheld(self, threshold: float) -> "Answer":
+        """The abstention whose best guess this answer is. A `threshold` above 1 is one that no confidence meets."""
+        return Answer(
+            confidence=self.confidence,
+            calibrated=self.calibrated,
+            best_guess=replace(self, closest=(), disagreeing=()),
+            threshold=threshold if threshold <= 1 else None,
+            closest=self.closest,
+            disagreeing=self.disagreeing,
+            read_in_part=self.read_in_part,
+            question_cut=self.question_cut,
+            meaning_incomplete=self.meaning_incomplete,
+        )
+
     def to_pipeline(self) -> PipelineAnswer:
-        """As transformers' question-answering pipeline gave it. Several spans become the one that covers them."""
+        """As transformers' question-answering pipeline gave it.
+
+        Several spans become the one that covers them, and a `long_only` answer is its passage.
+        """
         start, end = (self.spans[0].start, self.spans[-1].end) if self else (0, 0)
         text = self.document[start:end] if self.document and self.type not in ("yes", "no") else self.text
         return {"answer": text, "score": self.confidence, "start": start, "end": end}
 
-    def to_dict(self) -> dict[str, Any]:
-        """As `reflectnet ask --json` prints it. Extracted text goes with it, for the offsets to index."""
+    def to_dict(self, with_text: bool = False) -> dict[str, Any]:
+        """As `reflectnet ask --json` prints it.
+
+        Extracted text goes with it, for the offsets to index. `with_text` adds that of the other sources too.
+        """
         best = self.best_guess or self
-        extracted = {str(answer.source): answer.document for answer in (best, *best.runners_up) if answer.is_extracted}
+        quoting = filter(None, (best, *best.runners_up, *self.closest, *self.disagreeing))
+        texts = {str(answer.source): answer.document for answer in quoting if answer.is_extracted or with_text}
         return self._fields() | {
+            "reason": self.reason,
             "threshold": self.threshold,
+            "closest": [passage._fields() for passage in self.closest],
+            "disagreeing": [answer._fields() for answer in self.disagreeing],
             "read_in_part": self.read_in_part,
+            "meaning_incomplete": self.meaning_incomplete,
             "question_cut": self.question_cut,
-            "extracted": extracted,
+            "extracted": texts,
         }
 
     def _fields(self) -> dict[str, Any]:

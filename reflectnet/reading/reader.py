@@ -2,8 +2,8 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from os import PathLike
+from functools import cache
+from os import PathLike, fspath
 from typing import TypedDict, Unpack, get_args, overload
 
 import torch
@@ -18,12 +18,13 @@ from reflectnet.reading import driver
 from reflectnet.reading.answer import Answer
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.reading.quoting import quoted
+from reflectnet.reading.quoting import answer_from
 from reflectnet.retrieval.collection import Collection, InMemory
 from reflectnet.system import hardware
 
 Name = str | PathLike[str] | None
 Documents = Input | Iterable[Input] | Collection
+Within = str | PathLike[str] | Iterable[str | PathLike[str]] | None
 _ANSWERED_AT_ONCE = 64  # questions, after which another thread may have its turn
 
 
@@ -75,44 +76,61 @@ class Reader:
         """Whether it reads all that it is given, however much that is."""
         return any(member.effort.reads_everything for member in self._members)
 
-    @overload
-    def ask(self, question: str, documents: Documents, **options: Unpack[_Options]) -> Answer: ...
+    def warm_up(self) -> None:
+        """Load now whatever networks the first question would load."""
+        self.ask("When was the bridge opened?", "The bridge was opened in 1932.")
 
     @overload
     def ask(
-        self, question: list[str] | tuple[str, ...], documents: Documents, **options: Unpack[_Options]
+        self, question: str, documents: Documents, *, within: Within = None, **options: Unpack[_Options]
+    ) -> Answer: ...
+
+    @overload
+    def ask(
+        self,
+        question: list[str] | tuple[str, ...],
+        documents: Documents,
+        *,
+        within: Within = None,
+        **options: Unpack[_Options],
     ) -> list[Answer]: ...
 
     def ask(
-        self, question: str | Sequence[str], documents: Documents, **options: Unpack[_Options]
+        self, question: str | Sequence[str], documents: Documents, *, within: Within = None, **options: Unpack[_Options]
     ) -> Answer | list[Answer]:
         """The best answer in all the documents; or, to a list of questions, a list of answers.
 
         A `str` is a document's text, a `Path` names a file or a folder, and an `Index` stands for all its files.
+        `within` keeps to the files that are, lie under, or match one of these paths or globs.
         `top_k` counts the answer and its `runners_up`. `max_words` is the longest answer. Unless `always_answer`, the
         reader abstains below a threshold. That is set for `precision`, the share of given answers that should be right
         (by default 0.8); or, with `guaranteed`, it is the one from `reflectnet calibrate --precision`.
         """
         questions = [question] if isinstance(question, str) else question
         collection = self._collection(documents)
-        answers = self.ask_each([(text, collection) for text in questions], **options)
+        answers = self.ask_each([(text, collection) for text in questions], within=within, **options)
         return answers[0] if isinstance(question, str) else answers
 
-    def ask_each(self, pairs: Iterable[tuple[str, Documents]], **options: Unpack[_Options]) -> list[Answer]:
+    def ask_each(
+        self, pairs: Iterable[tuple[str, Documents]], *, within: Within = None, **options: Unpack[_Options]
+    ) -> list[Answer]:
         """As `ask`, for questions that each have documents of their own. They share batches."""
         policy = Policy(**options)
         policy.check(self._members)
-        questions = [Question(text, self._collection(documents)) for text, documents in pairs]
+        patterns = _patterns(within)
+
+        @cache  # so that questions on one collection still share its search index and its vectors
+        def restricted(collection: Collection) -> Collection:
+            return collection.within(patterns)
+
+        questions = [Question(text, restricted(self._collection(documents))) for text, documents in pairs]
         if not all(question.text.strip() for question in questions):
             raise UserError("A question is empty")
         answers: list[Answer] = []
         for group in driver.in_groups(questions, _ANSWERED_AT_ONCE):
             with self._lock:
                 results = list(driver.answer(self._members, group, policy))
-            answers += [
-                replace(_answer(result.answers), read_in_part=result.read_in_part, question_cut=result.question_cut)
-                for result in results
-            ]
+            answers += map(answer_from, results)
         return answers
 
     def _collection(self, documents: Documents) -> Collection:
@@ -121,16 +139,9 @@ class Reader:
         return InMemory(load(documents), whole=self.is_exhaustive)
 
 
-def _answer(best_first: Sequence[driver.Cited]) -> Answer:
-    if not best_first:
-        return Answer()
-    best, *rest = (quoted(cited.verdict, cited.document, cited.source) for cited in best_first)
-    best = replace(best, runners_up=tuple(rest))
-    confidence = best_first[0].verdict.confidence
-    if confidence.suffices:
-        return best
-    threshold = confidence.threshold if confidence.threshold <= 1 else None
-    return Answer(confidence=best.confidence, calibrated=best.calibrated, best_guess=best, threshold=threshold)
+def _patterns(within: Within) -> list[str]:
+    paths = [within] if isinstance(within, str | PathLike) else within or ()
+    return [fspath(path) for path in paths]
 
 
 def _load(name: Name, device: torch.device | None, batch_size: int, dtype: Dtype, speed: Speed | None) -> Predictor:

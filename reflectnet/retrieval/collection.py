@@ -30,10 +30,6 @@ class Selection(NamedTuple):
     is_partial: bool
     """Whether anything was left out. If so, the document with the best match comes first."""
 
-    def select(self, question: str) -> "Selection":
-        """It stands for its collection, so that a search can be made ahead, or in another process."""
-        return self
-
 
 @runtime_checkable
 class Collection(Protocol):
@@ -54,12 +50,19 @@ def narrowed_selection(scope: Scope, question: str) -> Selection:
 
 
 class InMemory:
-    """Documents that are already parsed. With `whole`, `select` leaves nothing out however large they are."""
+    """Documents that are already parsed.
 
-    def __init__(self, documents: Sequence[Document], whole: bool = False) -> None:
+    With `whole`, `select` leaves nothing out however large they are. If they have more chunks than
+    `max_embedded_chunks`, `find` goes by words alone.
+    """
+
+    def __init__(
+        self, documents: Sequence[Document], whole: bool = False, max_embedded_chunks: int | None = None
+    ) -> None:
         sources = [document.source or number for number, document in enumerate(documents)]
         self._all = Selection(documents, sources, is_partial=False)
         self._is_always_whole = whole
+        self._max_embedded_chunks = MAX_EMBEDDED_CHUNKS if max_embedded_chunks is None else max_embedded_chunks
         self._is_small = sum(len(document.words) for document in documents) <= SMALL
         self._vectors_by_embedder: dict[str, ChunkVectors] = {}
 
@@ -77,7 +80,8 @@ class InMemory:
         if not patterns:
             return self
         scope = self._scope.within(patterns)
-        subset = InMemory([scope.store.document(key) for key in scope.keys], self._is_always_whole)
+        documents = [scope.store.document(key) for key in scope.keys]
+        subset = InMemory(documents, self._is_always_whole, self._max_embedded_chunks)
         # It searches the same store, so a word is as rare as it is in all the files. An index does the same.
         subset._scope = scope
         return subset
@@ -87,7 +91,7 @@ class InMemory:
         return Scope(_MemoryStore(self._all))
 
     def _vectors(self, embedder: Embeds) -> ChunkVectors | None:
-        if self._scope.has_more_chunks_than(MAX_EMBEDDED_CHUNKS):
+        if self._scope.has_more_chunks_than(self._max_embedded_chunks):
             return None
         if embedder.name not in self._vectors_by_embedder:
             self._vectors_by_embedder[embedder.name] = _embedded(list(self._scope.files_in_order()), embedder)

@@ -11,15 +11,15 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from reflectnet import Answer, UserError
+from reflectnet import UserError
 from reflectnet.serving import bodies
 from reflectnet.serving.access import Access
 from reflectnet.serving.answering import Answerer
 from reflectnet.serving.limits import Limits, discard
 from reflectnet.serving.parsing import TooLarge
+from reflectnet.serving.schema import Health, Reply
 
 if TYPE_CHECKING:
     from reflectnet import Index, Reader
@@ -28,20 +28,12 @@ _PAGE = Path(__file__).parent / "page"
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"  # as Swagger UI needs
 _REPLIES: dict[int | str, dict[str, Any]] = {
-    200: {"description": "What `reflectnet ask --json` prints. With no answer, `answers` is empty."},
+    200: {"description": "What `reflectnet ask --json` prints. With no answer, `answers` is empty.", "model": Reply},
     401: {"description": "The token is missing or wrong."},
     413: {"description": "The request, or the text in its files, is over the size limit."},
-    422: {"description": "A field or a file cannot be read. `detail` names the cause."},
+    422: {"description": "A field or a file cannot be read, or `within` names no file. `detail` names the cause."},
     429: {"description": "The queue is full."},
 }
-
-
-class Health(BaseModel):
-    status: str = "ready"
-    index: bool = Field(description="Whether a question may come without documents.")
-    token: bool = Field(description="Whether `/ask` needs a token.")
-    max_bytes: int
-    max_requests: int
 
 
 def create_app(
@@ -86,14 +78,14 @@ def create_app(
         except HTTPException:
             await discard(headers, chunks)
             raise
-        reply = answer.to_dict() | ({"notices": notices} if notices else {})
-        return _json(reply | ({"extracted": _texts(answer)} if asked.with_text else {}))
+        return _json(answer.to_dict(asked.with_text) | ({"notices": notices} if notices else {}))
 
     @app.get("/health")
-    async def health() -> Health:
+    def health() -> Health:  # not async, as it reads the index's folder
         """The server listens only once its model is ready."""
         return Health(
             index=index is not None,
+            meaning=index.has_meaning if index else None,
             token=bool(access.token),
             max_bytes=limits.max_bytes,
             max_requests=limits.max_requests,
@@ -104,11 +96,6 @@ def create_app(
         return FileResponse(_PAGE / "index.html")
 
     return app
-
-
-def _texts(answer: Answer) -> dict[str | int | None, str | None]:
-    best = answer.best_guess or answer
-    return {each.source: each.document for each in (best, *best.runners_up) if each}
 
 
 def _json(fields: dict[str, Any], status: int = 200) -> Response:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import anyio
 
 from reflectnet import Answer
-from reflectnet.retrieval.collection import Selection
+from reflectnet.retrieval.collection import Collection
 
 if TYPE_CHECKING:
     from reflectnet import Reader
@@ -18,7 +18,7 @@ _AT_ONCE = 16  # questions. More would fill no further batches, and only keep th
 
 @dataclass(eq=False)
 class _Turn:
-    pair: tuple[str, Selection]
+    pair: tuple[str, Collection]
     options: dict[str, Any]
     outcome: Answer | Exception | None = None
 
@@ -31,9 +31,9 @@ class Batcher:
         # Always the same one: each thread that runs a model keeps a heap, and a team of threads, of its own.
         self._thread = ThreadPoolExecutor(1)
 
-    async def ask(self, question: str, selection: Selection, options: dict[str, Any]) -> Answer:
+    async def ask(self, question: str, collection: Collection, options: dict[str, Any]) -> Answer:
         """Whoever is first in line also asks for those behind it that have the same options."""
-        turn = _Turn((question, selection), options)
+        turn = _Turn((question, collection), options)
         self._waiting.append(turn)
         try:
             async with self._lock:

@@ -1,8 +1,8 @@
 """The two bodies that `POST /ask` takes: JSON with texts, and a form with files."""
 
 from collections import Counter
-from collections.abc import AsyncGenerator
-from typing import Any, NamedTuple
+from collections.abc import AsyncGenerator, Sequence
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.datastructures import Headers
@@ -13,6 +13,8 @@ from reflectnet.documents.formats import Format
 from reflectnet.serving.parsing import Sent
 
 MAX_DOCUMENTS = 1000
+MAX_PATTERNS = 20
+MAX_PATTERN_CHARACTERS = 1000
 
 
 class Options(BaseModel):
@@ -32,8 +34,11 @@ class Question(Options):
     documents: list[str] | None = Field(
         None, max_length=MAX_DOCUMENTS, description="The texts themselves. Without any, or files, the index is asked."
     )
+    within: list[Annotated[str, Field(max_length=MAX_PATTERN_CHARACTERS)]] | None = Field(
+        None, max_length=MAX_PATTERNS, description="Ask only the files that are, lie under, or match one of these."
+    )
     format: Format | None = Field(None, description="By default texts are plain, and a file goes by name and content.")
-    with_text: bool = Field(False, description="Put the text of every answer's source in `extracted`.")
+    with_text: bool = Field(False, description="Put the text of every cited source in `extracted`.")
 
 
 class Asked(NamedTuple):
@@ -42,6 +47,7 @@ class Asked(NamedTuple):
     """None asks the index."""
     options: dict[str, Any]
     with_text: bool
+    within: Sequence[str] = ()
 
 
 async def decode(headers: Headers, body: bytes) -> Asked:
@@ -65,7 +71,8 @@ async def decode(headers: Headers, body: bytes) -> Asked:
     sent = [Sent(text, given.format or "text") for text in given.documents or ()]
     sent += [Sent(content, given.format, name) for name, content in files]
     options = given.model_dump(include=set(Options.model_fields), exclude_defaults=True)
-    return Asked(given.question, sent if files or given.documents is not None else None, options, given.with_text)
+    documents = sent if files or given.documents is not None else None
+    return Asked(given.question, documents, options, given.with_text, given.within or ())
 
 
 async def _form(headers: Headers, body: bytes) -> tuple[dict[str, Any], list[tuple[str, bytes]]]:
@@ -83,7 +90,7 @@ async def _form(headers: Headers, body: bytes) -> tuple[dict[str, Any], list[tup
             if value.filename or value.size:  # a browser sends an empty part when no file is chosen
                 files.append((value.filename or key, await value.read()))
             await value.close()
-        elif key == "documents":
+        elif key == "documents" or (key == "within" and value):
             fields.setdefault(key, []).append(value)
         elif value:
             fields[key] = value
@@ -98,6 +105,9 @@ def openapi() -> dict[str, Any]:
     example = {"question": "When was the bridge opened?", "documents": ["The bridge was opened in 1932."]}
     content = {
         "application/json": {"schema": texts, "example": example},
-        "multipart/form-data": {"schema": texts | {"properties": {"files": files} | fields}},
+        "multipart/form-data": {
+            "schema": texts | {"properties": {"files": files} | fields},
+            "encoding": {"within": {"explode": True}},  # a field for each pattern, as a path may have commas
+        },
     }
     return {"requestBody": {"required": True, "content": content}}

@@ -46,6 +46,7 @@ class ReflectNetReader:
         if self._reader is None:
             device = self.device.to_torch_str() if self.device else None
             self._reader = Reader.from_pretrained(self.model, device=device, batch_size=self.max_batch_size or 8)
+            self._reader.warm_up()
 
     @component.output_types(answers=list[ExtractedAnswer])
     def run(
@@ -56,7 +57,10 @@ class ReflectNetReader:
         score_threshold: float | None = None,
         no_answer: bool | None = None,
     ) -> dict[str, Any]:
-        """The first answer is the reader's decision: its best, or no answer. The rest follow by score."""
+        """The first answer is the reader's decision: its best, or no answer. The rest follow by score.
+
+        The no-answer's `meta` has the `reason`, the `closest` passages, and any `disagreeing` answers.
+        """
         self.warm_up()
         assert self._reader
         if not documents:
@@ -71,12 +75,41 @@ class ReflectNetReader:
             guaranteed=self.guaranteed,
             precision=self.precision,
         )
-        found = (best, *best.runners_up) if best and best.confidence >= (threshold or 0) else ()
+        least_score = threshold or 0
+        if best and (best.confidence < least_score or best.disagreeing):
+            best = best.withheld(least_score)
+        found = (best, *best.runners_up) if best else ()
         answers = [_extracted(query, answer, documents) for answer in found]
         if self.no_answer if no_answer is None else no_answer:
-            answers.append(ExtractedAnswer(query=query, score=1 - best.confidence))
-        answers[1:] = sorted(answers[1:], key=lambda answer: -answer.score)
-        return {"answers": [answer for answer in answers if answer.score >= (threshold or 0)]}
+            answers.append(_no_answer(query, best, documents))
+        # The decision stays whatever its score, so that an abstention's reason is never lost.
+        others = [answer for answer in answers[1:] if answer.score >= least_score]
+        others.sort(key=lambda answer: -answer.score)
+        return {"answers": [*answers[:1], *others]}
+
+
+def _no_answer(query: str, best: Answer, documents: list[Document]) -> ExtractedAnswer:
+    meta = {
+        "reason": best.reason,
+        "closest": [_pointer(passage, documents) for passage in best.closest],
+        "disagreeing": [_pointer(answer, documents) for answer in best.disagreeing],
+    }
+    return ExtractedAnswer(query=query, score=1 - best.confidence, meta=meta)
+
+
+def _pointer(answer: Answer, documents: list[Document]) -> dict[str, Any]:
+    """Plain values, so that Haystack can save it."""
+    assert isinstance(answer.source, int)
+    document = documents[answer.source]
+    quote = answer.to_pipeline()
+    return {
+        "text": answer.text,
+        "confidence": answer.confidence,
+        "document_id": document.id,
+        "document_meta": document.meta,
+        "start": quote["start"],
+        "end": quote["end"],
+    }
 
 
 def _extracted(query: str, answer: Answer, documents: list[Document]) -> ExtractedAnswer:

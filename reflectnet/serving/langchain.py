@@ -8,6 +8,7 @@ from langchain_core.runnables import Runnable, RunnableConfig
 from typing_extensions import TypedDict  # LangChain's schemas cannot read the standard one before Python 3.12
 
 from reflectnet import Answer, Reader, UserError
+from reflectnet.reading.answer import Reason
 from reflectnet.serving.parsing import retrieved
 
 
@@ -16,12 +17,27 @@ class Question(TypedDict):
     documents: Sequence[Document]
 
 
+class Pointer(TypedDict):
+    """Where to look. It is not given as the answer."""
+
+    text: str
+    confidence: float
+    document: Document
+    start: int
+    end: int
+    """In the document's `page_content`."""
+
+
 class Reply(TypedDict):
     answer: str | None
     """None where the reader abstains."""
     confidence: float
     document: Document | None
     """The one that holds the answer, as it was given."""
+    reason: Reason | None
+    """Why the reader abstains. None where it does not."""
+    closest: list[Pointer]
+    disagreeing: list[Pointer]
     details: Answer
     """Its `source`, and that of each runner-up, is a place among the documents."""
 
@@ -66,4 +82,24 @@ class ReflectNetRunnable(Runnable[Question, Reply]):
 
 def _reply(answer: Answer, documents: Sequence[Document]) -> Reply:
     document = documents[answer.source] if isinstance(answer.source, int) else None
-    return Reply(answer=answer.text or None, confidence=answer.confidence, document=document, details=answer)
+    return Reply(
+        answer=answer.text or None,
+        confidence=answer.confidence,
+        document=document,
+        reason=answer.reason,
+        closest=[_pointer(passage, documents) for passage in answer.closest],
+        disagreeing=[_pointer(other, documents) for other in answer.disagreeing],
+        details=answer,
+    )
+
+
+def _pointer(answer: Answer, documents: Sequence[Document]) -> Pointer:
+    assert isinstance(answer.source, int)
+    quote = answer.to_pipeline()
+    return Pointer(
+        text=answer.text,
+        confidence=answer.confidence,
+        document=documents[answer.source],
+        start=quote["start"],
+        end=quote["end"],
+    )

@@ -1,4 +1,4 @@
-"""What a request holds, made into what the model reads. Worker processes import this, so it must stay free of torch."""
+"""What a request holds, made into documents. Worker processes import this, so it must stay free of torch."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,7 +7,6 @@ from typing import NamedTuple
 from reflectnet import UserError, parse
 from reflectnet.documents.document import Document
 from reflectnet.documents.formats import Format
-from reflectnet.retrieval.collection import InMemory, Selection
 
 
 class Sent(NamedTuple):
@@ -27,15 +26,16 @@ def retrieved(texts: Iterable[str | None], format: Format) -> list[Document]:
     return [replace(parse(text or "", format), notices=()) for text in texts]
 
 
-class Prepared(NamedTuple):
-    selection: Selection
+class Parsed(NamedTuple):
+    documents: list[Document]
     notices: list[str]
     """What could not be read of the files, as the command tells it on standard error."""
 
 
-def prepare(question: str, sent: Sequence[Sent], max_characters: int, whole: bool) -> Prepared:
-    """Parses and searches, as `Reader.ask` would."""
-    documents, notices, characters = [], [], 0
+def parse_all(sent: Sequence[Sent], max_characters: int) -> Parsed:
+    documents = []
+    notices = []
+    characters = 0
     for item in sent:
         document = parse(*item)
         documents.append(replace(document, notices=()))
@@ -44,4 +44,4 @@ def prepare(question: str, sent: Sequence[Sent], max_characters: int, whole: boo
         characters += len(document.text)
         if characters > max_characters:  # compressed files hold more than their size
             raise TooLarge(f"The documents' text is over the limit of {max_characters:,} characters. Send less at once")
-    return Prepared(InMemory(documents, whole).select(question), notices)
+    return Parsed(documents, notices)

@@ -1,6 +1,8 @@
 import io
 import json
+import math
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -31,7 +33,7 @@ def test_standard_input_is_read_and_no_answer_is_no_error(ask, monkeypatch):
     assert (given["source"], given["passage"]) == ("standard input", "Opened in 1932")
     given = json.loads(ask("-", "--json").out)
     assert (given["type"], given["answers"], given["confidence"]) == ("no_answer", [], 0)
-    assert ask().out == "No answer.\n"
+    assert ask().out == "No answer. There is no text to read.\n"
 
 
 @pytest.mark.parametrize("options", [(), ("--json",)])
@@ -65,7 +67,10 @@ def test_an_answer_is_shown_with_its_row_and_where_to_find_it():
     assert as_text(answer, colour=False).endswith("(Tern; Seats: 40)\n\na.xlsx, sheet Fleet, row 2, confidence 0.90")
 
 
-@pytest.mark.parametrize(("flag", "told"), [("read_in_part", "Only the likeliest"), ("question_cut", "too long")])
+@pytest.mark.parametrize(
+    ("flag", "told"),
+    [("read_in_part", "Only the likeliest"), ("question_cut", "too long"), ("meaning_incomplete", "Index them with")],
+)
 def test_the_user_is_told_what_was_not_read(flag, told):
     answer = Answer(**{flag: True})
     assert told in as_text(answer, colour=False) and answer.to_dict()[flag] is True
@@ -81,3 +86,71 @@ def test_standard_input_may_be_a_sheet(ask, monkeypatch):
 def test_an_abstention_says_why(threshold, why):
     answer = Answer(confidence=0.84, calibrated=True, best_guess=Answer(type="yes"), threshold=threshold)
     assert as_text(answer, colour=False).startswith(f"No answer. The best guess {why}")
+
+
+def passage(text, source="a.md", confidence=0.1, **fields):
+    return Answer("long_only", (Quote(text, 0, len(text)),), confidence, True, text, 0, source, **fields)
+
+
+def test_a_passage_is_shown_without_markup_and_its_rows_with_their_headers():
+    prose = passage("It is **open**.", confidence=0.9, phrases=("It is open.",))
+    assert as_text(prose, colour=False) == "This passage:\n\n    It is open.\n\na.md, confidence 0.90"
+    rows = passage("Tern | 40\nSkua | 12", labelled_row="Boat: Tern; Seats: 40\nBoat: Skua; Seats: 12")
+    assert "\n\n    Boat: Tern; Seats: 40\n    Boat: Skua; Seats: 12\n\n" in as_text(rows, colour=False)
+
+
+def test_the_closest_passages_are_cited_shortened_and_never_highlighted():
+    closest = passage("One.\n\nTwo\x1b[2J"), passage("x" * 500, "b\n.md")
+    answer = replace(closest[0], closest=closest).withheld(0.6)
+    assert as_text(answer, colour=True).split("\n") == [
+        "No answer. Nothing that was read seems to answer the question.",
+        "",
+        "Closest passages (not answers):",
+        "",
+        "  1. a.md, confidence 0.10",
+        "     > One.",
+        r"     > Two\x1b[2J",
+        "",
+        r"  2. b\n.md, confidence 0.10",
+        f"     > {'x' * 400}...",
+    ]
+
+
+def test_files_that_disagree_are_both_shown_and_neither_as_the_answer():
+    old = Answer("single_span", (Quote("14", 5, 7),), 0.8, True, "Give 14 days.", 0, "old.md")
+    disputed = replace(old, disagreeing=(old, passage("x" * 500 + " Give 30 days.", "new.md", 0.7)))
+    shown = as_text(disputed.withheld(math.inf), colour=True)
+    assert shown.startswith("No answer. These files disagree:\n\n  1. old.md, confidence 0.80\n     Says: 14\n")
+    assert "2. new.md" in shown and "Give 30 days." in shown and "\x1b" not in shown
+    assert "new.md" in as_text(disputed, colour=False)
+
+
+@pytest.fixture(params=["files", "index"])
+def folder(request, command, tmp_path):
+    """The arguments that name three files."""
+    (docs := tmp_path / "docs").mkdir()
+    for name in "abc":
+        (docs / f"{name}.txt").write_text(f"The {name} line was opened in 1932.")
+    if request.param == "files":
+        return [docs]
+    command("index", docs, "--output", tmp_path / "index", "--words-only", "--workers", 1)
+    return ["--index", tmp_path / "index"]
+
+
+def test_within_may_be_repeated(ask, folder):
+    given = json.loads(ask(*folder, "--within", "a.txt", "--within", "c.*", "--json").out)
+    assert sorted(near["source"][-5:] for near in given["closest"]) == ["a.txt", "c.txt"]
+
+
+def test_a_within_that_names_no_file_is_told_before_the_model_is_loaded(command, folder, tmp_path):
+    error = command("ask", "when", *folder, "--within", "z.txt", "--model", tmp_path / "absent", fails=True).error
+    assert error == "None of the files is, lies under, or matches 'z.txt'"
+
+
+def test_an_index_without_meaning_says_how_to_add_it(ask, command, tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    for number in range(40):
+        (docs / f"{number}.txt").write_text(f"Line {number} was opened when it thawed.")
+    command("index", docs, "--output", tmp_path / "index", "--words-only", "--workers", 1)
+    assert "Run `reflectnet index` to its end" in ask("--index", tmp_path / "index").out
+    assert "words alone" not in ask(docs).out

@@ -116,6 +116,7 @@ def test_questions_on_files_and_folders_are_answered_as_ask_does(predict, comman
         best = answer.best_guess or answer
         assert (reply.given, ", ".join(reply.answer)) == (bool(answer), answer.text)
         assert (", ".join(reply.best_guess), reply.type, reply.file) == (best.text, best.type, best.source)
+        assert reply.closest == [passage.text for passage in answer.closest] != []
         assert reply.confidence == pytest.approx(best.confidence, abs=1e-5)
     assert json.loads(command("evaluate", labels, "--predictions", output, "--json").out)["all"]["questions"] == 3
 
@@ -158,6 +159,19 @@ def test_spans_are_not_written_for_questions_on_files_unless_asked_for(command, 
     assert (
         "is on a folder" in command("predict", labels, "--output", tmp_path / "p", "--format", "nq", fails=True).error
     )
+
+
+@pytest.mark.parametrize("format", ["files", "squad", "drop", "nq"])
+def test_a_data_sets_format_gets_a_span_where_ask_gives_the_passage(predict, tiny_model, labels, format):
+    text = "The tunnel was dug by Ann Lee, " + "and then by many others, " * 15 + "to drain the mine."
+    (labels.parent / "notes/b.txt").write_text(text)
+    write_lines(labels, [{"id": 1, "question": "why was the tunnel dug", "file": "notes/b.txt"}])
+    output = predict(labels, "--always-answer", "--format", format, model=tiny_model)
+    if format == "nq":
+        assert leaderboard.read(output)[0].answer.short
+    else:
+        [reply] = replies.read(output)
+        assert reply.answer and (reply.answer == [text]) == (format == "files")
 
 
 def test_control_characters_in_a_file_do_not_reach_the_terminal(command, tmp_path):

@@ -1,16 +1,20 @@
 import math
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import combinations, pairwise
+from pathlib import Path
 
 import pytest
 
-from reflectnet import Answer, Quote, Reader, UserError, parse
+from reflectnet import Answer, Index, Quote, Reader, UserError, parse
 from reflectnet.config import SPEEDS
 from reflectnet.datasets import read_examples
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.models.mrc import MASKED
 from reflectnet.reading.predictor import Predictor
+from reflectnet.retrieval import collection
+from reflectnet.retrieval.indexing import update
 from reflectnet.scoring.calibration import Calibration, Calibrator, Guarantee
 from tests.builders import CPU, ROOT, SAMPLE_DEV, arbitrary_text, predict, untrained_model
 
@@ -60,7 +64,8 @@ def test_below_the_threshold_it_abstains_and_keeps_its_best_guess(encoder):
     reader = make_reader(encoder, threshold=0.99)
     answer, forced = reader.ask(QUESTION, TEXT, top_k=2), reader.ask(QUESTION, TEXT, top_k=2, always_answer=True)
     assert not answer and (answer.type, answer.text, answer.spans, answer.runners_up) == ("no_answer", "", (), ())
-    assert forced and answer.best_guess == forced and answer.confidence == forced.confidence
+    assert forced and answer.best_guess == replace(forced, closest=()) and answer.confidence == forced.confidence
+    assert answer.closest == forced.closest != () and forced.reason is None
     assert answer.to_pipeline() == {"answer": "", "score": answer.confidence, "start": 0, "end": 0}
 
 
@@ -200,13 +205,23 @@ def test_over_arbitrary_unicode_every_quote_is_a_slice_of_the_document(encoders,
     assert quoted > 120
 
 
-def test_each_document_is_tokenised_once_for_many_questions(reader, monkeypatch):
+def test_each_document_is_tokenised_once_for_many_questions(encoder, monkeypatch):
+    reader = make_reader(encoder)
     calls = []
     tokenizer = type(reader._members[0].model.tokenizer)
     original = tokenizer.document
     monkeypatch.setattr(tokenizer, "document", lambda self, item: calls.append(item) or original(self, item))
     assert len(reader.ask(["a", "b", "c"], iter([TEXT, "more"]))) == 3 and len(calls) == 2
     assert reader.ask([], TEXT) == []
+
+
+def test_many_questions_within_some_files_embed_them_once(tiny_model, monkeypatch):
+    calls = []
+    original = collection._embedded
+    monkeypatch.setattr(collection, "_embedded", lambda files, *rest: calls.append(files) or original(files, *rest))
+    documents = [parse(f"Line {number} was opened.", source=f"{number}.txt") for number in range(100, 150)]
+    Reader.from_pretrained(tiny_model).ask(["a", "b", "c"], documents, within="1[0-3]*")
+    assert list(map(len, calls)) == [40]
 
 
 def test_ask_gives_what_predict_gives(finished_run):
@@ -228,6 +243,39 @@ def test_threads_that_share_a_reader_get_what_they_would_alone(encoder):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda question: reader.ask(question, TEXT), questions))
     assert together == [reader.ask(question, TEXT) for question in questions]
+
+
+def test_the_closest_passages_are_cited_slices_from_best_to_worst(tiny_model):
+    texts = [" ".join(f"The {name} was opened {day} times." for day in range(50)) for name in ("bridge", "gate")]
+    closest = Reader.from_pretrained(tiny_model).ask(QUESTION, texts).closest
+    assert [passage.type for passage in closest] == ["long_only"] * 3
+    assert [passage.confidence for passage in closest] == sorted((near.confidence for near in closest), reverse=True)
+    for passage in closest:
+        [span] = passage.spans
+        assert passage.text == passage.passage == texts[passage.source][span.start : span.end]
+        assert len(passage.text.split()) <= 110 and passage.citation == f"document {passage.source}, line 1"
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_within_keeps_a_question_to_some_files(reader, tmp_path, is_indexed):
+    for name in ("old/a.txt", "new/b.txt"):
+        (path := tmp_path / "docs" / name).parent.mkdir(parents=True)
+        path.write_text(f"The bridge in {name} was opened in 1932.")
+    documents = tmp_path / "docs"
+    if is_indexed:
+        update([documents], tmp_path / "index", 1)
+        documents = Index(tmp_path / "index")
+
+    def sources(answer):
+        return {Path(cited.source).name for cited in (answer, *answer.runners_up, *answer.closest)}
+
+    options = {"always_answer": True, "top_k": 3}
+    for within, name in [("old", "a.txt"), (tmp_path / "docs/new", "b.txt"), (["b.*", Path("new")], "b.txt")]:
+        assert sources(reader.ask(QUESTION, documents, within=within, **options)) == {name}
+        assert sources(*reader.ask_each([(QUESTION, documents)], within=within, **options)) == {name}
+    assert reader.ask(QUESTION, documents, within=[]) == reader.ask(QUESTION, documents)
+    with pytest.raises(UserError, match="matches 'absent'"):
+        reader.ask(QUESTION, documents, within="absent")
 
 
 def test_mistakes_are_named(encoder, finished_run, monkeypatch):

@@ -8,7 +8,7 @@ from reflectnet import UserError, parse
 from reflectnet.serving.answering import SMALL, Answerer
 from reflectnet.serving.batching import Batcher
 from reflectnet.serving.bodies import Asked
-from reflectnet.serving.parsing import Sent, TooLarge, prepare
+from reflectnet.serving.parsing import Sent, TooLarge, parse_all
 
 
 class OnArrival(str):
@@ -80,6 +80,6 @@ def test_a_parser_that_dies_fails_only_its_own_request(scripted):
 
 
 def test_the_text_inside_all_the_files_counts_towards_the_limit():
-    assert len(prepare("when", [Sent("12345")] * 2, 10, whole=False).selection.documents) == 2
+    assert len(parse_all([Sent("12345")] * 2, 10).documents) == 2
     with pytest.raises(TooLarge, match="over the limit of 9 characters"):
-        prepare("when", [Sent("12345")] * 2, 9, whole=False)
+        parse_all([Sent("12345")] * 2, 9)

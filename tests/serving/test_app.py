@@ -10,11 +10,14 @@ import pytest
 
 from reflectnet import Index, Reader
 from reflectnet.retrieval import collection
+from reflectnet.retrieval.embedding import update_meaning
 from reflectnet.retrieval.indexing import update
 from reflectnet.serving import answering, limits
 from reflectnet.serving.app import create_app
 from reflectnet.serving.limits import Limits
+from reflectnet.serving.schema import Reply
 from tests.builders import arbitrary_text
+from tests.retrieval.meaning import WordEmbedder
 from tests.serving.running import PATIENCE, serving
 
 QUESTION = "when was the bridge opened"
@@ -54,20 +57,31 @@ def test_an_upload_gets_what_the_command_prints(client, tiny_model, command, tmp
     assert reply == json.loads(printed) and reply["source"] == name
 
 
+def lakes(count):
+    """So many chunks, no two alike."""
+    return "\n\n".join(f"Lake {number} froze." + " It thawed." * 30 for number in range(count))
+
+
 @pytest.mark.parametrize("speed", ["balanced", "exhaustive"])
-def test_a_text_long_enough_to_be_searched_gets_the_librarys_answer(start, tiny_model, monkeypatch, speed):
-    monkeypatch.setattr(collection, "SMALL", 100)
-    reader, documents = Reader.from_pretrained(tiny_model, speed=speed), ["The lake froze. " * 100, TEXT]
+def test_a_text_long_enough_to_be_searched_gets_the_librarys_answer(start, tiny_model, speed):
+    reader, documents = Reader.from_pretrained(tiny_model, speed=speed), [lakes(40), TEXT]
     reply = ask(start(reader), documents=documents, always_answer=True).json()
     assert reply == reader.ask(QUESTION, documents, always_answer=True).to_dict()
-    assert reply["read_in_part"] == (speed == "balanced")
+    assert reply["read_in_part"] == (speed == "balanced") and not reply["meaning_incomplete"]
 
 
-def test_a_text_that_is_searched_in_a_worker_gets_the_librarys_answer(client, reader):
-    documents = ["The lake froze.\n\n" * (collection.SMALL // 3), TEXT]
+def test_a_text_that_is_parsed_in_a_worker_gets_the_librarys_answer(client, reader):
+    documents = [lakes(3).ljust(answering.SMALL), TEXT]
     reply = ask(client, documents=documents, always_answer=True).json()
-    assert reply == reader.ask(QUESTION, documents, always_answer=True).to_dict()
-    assert reply["read_in_part"] and reply["source"] == 1
+    assert reply["answers"] and reply == reader.ask(QUESTION, documents, always_answer=True).to_dict()
+
+
+@pytest.mark.parametrize("within", [[], ["*.txt"]])
+def test_a_request_with_too_much_to_embed_is_searched_by_its_words(start, reader, monkeypatch, within):
+    monkeypatch.setattr(answering, "MAX_EMBEDDED_CHUNKS", 35)
+    files = [("files", ("lakes.txt", lakes(40).encode())), ("files", ("bridge.txt", TEXT.encode()))]
+    reply = start(reader).post("/ask", data={"question": QUESTION, "within": within}, files=files).json()
+    assert reply["meaning_incomplete"] and reply["closest"]
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -78,16 +92,16 @@ def test_what_was_not_read_of_a_file_is_told_to_the_client_and_not_to_the_log(cl
     assert "notices" not in ask(client, documents=["", TEXT]).json()
 
 
-def test_a_small_request_is_read_while_the_index_is_searched(start, scripted):
+def test_a_small_request_is_read_while_the_indexs_files_are_matched(start, scripted):
     class SlowIndex:
-        def select(self, question):
+        def within(self, patterns):
             scripted.is_waiting.set()
             assert scripted.may_go_on.wait(PATIENCE)
-            return collection.Selection([], [], is_partial=True)
+            return collection.InMemory([])
 
     client = start(index=SlowIndex())
     with ThreadPoolExecutor() as pool:
-        slow = pool.submit(ask, client, documents=None)
+        slow = pool.submit(ask, client, documents=None, within=["a"])
         assert scripted.is_waiting.wait(PATIENCE)
         assert ask(client).status_code == 200 and not slow.done()
         scripted.may_go_on.set()
@@ -146,6 +160,10 @@ def test_a_path_or_url_in_a_request_is_only_text(start, tmp_path):
         ({"json": {"question": "q", "documents": ["a"], "guaranteed": True}}, "guarantee"),
         ({"json": {"question": "q", "documents": ["a"], "precision": 90}}, "precision: Input should be less than 1"),
         ({"json": {"question": "q"}}, "has no index"),
+        ({"json": {"question": "q", "within": "a"}}, "within: Input should be a valid array"),
+        ({"json": {"question": "q", "within": ["a"] * 21}}, "within: List should have at most 20"),
+        ({"json": {"question": "q", "within": ["a" * 1001]}}, "within.0: String should have at most 1000"),
+        ({"json": {"question": "q", "documents": ["a"], "within": ["a"]}}, "None of the files"),
         ({"data": {"question": "q"}, "files": {"files": ("a.pdf", b"%PDF-1.7 cut")}}, "a.pdf: "),
         ({"data": {"question": "q"}, "files": [("files", ("a.txt", b"a"))] * 2}, "Two files are named 'a.txt'"),
         ({"content": b"nonsense", "headers": {"Content-Type": "multipart/form-data; boundary=x"}}, "The form: "),
@@ -221,5 +239,62 @@ def test_parsing_that_takes_too_long_is_stopped_and_the_next_file_is_read(start,
 
 def test_the_openapi_description_has_both_bodies_and_an_example_that_works(client):
     content = client.get("/openapi.json").json()["paths"]["/ask"]["post"]["requestBody"]["content"]
-    assert {"files", "question", "top_k"} <= content["multipart/form-data"]["schema"]["properties"].keys()
+    assert {"files", "question", "top_k", "within"} <= content["multipart/form-data"]["schema"]["properties"].keys()
     assert client.post("/ask", json=content["application/json"]["example"]).status_code == 200
+
+
+def test_the_openapi_description_has_every_field_of_a_reply(client):
+    description = client.get("/openapi.json").json()
+    schema = description["paths"]["/ask"]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
+    schemas = description["components"]["schemas"]
+    reply = ask(client, top_k=2).json()
+    assert schemas[schema["$ref"].rpartition("/")[2]]["properties"].keys() == reply.keys() | {"notices"}
+    assert schemas["Quoted"]["properties"].keys() == reply["closest"][0].keys()
+    assert Reply.model_validate(reply).model_dump(exclude={"notices"}) == reply
+
+
+@pytest.fixture
+def index(tmp_path):
+    for name, year in [("a", 1901), ("b", 1902), ("c", 1903)]:
+        (tmp_path / f"{name}.txt").write_text(f"In {year}.")
+    update(sorted(tmp_path.glob("*.txt")), tmp_path / "index")
+    return Index(tmp_path / "index")
+
+
+def test_within_keeps_to_some_of_the_index_or_of_the_uploads(start, index):
+    def years(reply):
+        return [passage["text"] for passage in reply.json()["closest"]]
+
+    client = start(index=index)
+    assert years(ask(client, documents=None, within=["b.txt", "c.*"])) == ["In 1902.", "In 1903."]
+    assert len(years(ask(client, documents=None, within=[]))) == 3
+    files = [("files", (f"{year}.txt", f"In {year}.".encode())) for year in (2001, 2002, 2003)]
+    fields = {"question": QUESTION, "within": ["2001.txt", "", "2003.txt"]}
+    assert years(client.post("/ask", data=fields, files=files)) == ["In 2001.", "In 2003."]
+
+
+def test_a_within_that_names_no_file_is_refused_without_joining_a_batch(start, scripted, index):
+    client = start(index=index)
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(ask, client, "wait", None)
+        assert scripted.is_waiting.wait(PATIENCE)
+        refused = ask(client, documents=None, within=["a.txt", "z.txt"])
+        scripted.may_go_on.set()
+    assert refused.status_code == 422 and "'z.txt'" in refused.json()["detail"]
+    assert first.result().status_code == 200 and scripted.batches == [(["wait"], {})]
+
+
+def test_health_says_whether_the_index_has_meaning(start, index):
+    assert start().get("/health").json()["meaning"] is None
+    client = start(index=index)
+    assert client.get("/health").json()["meaning"] is False
+    update_meaning(index.folder, WordEmbedder())
+    assert client.get("/health").json()["meaning"] is True
+
+
+def test_a_conflict_is_strict_json_with_the_text_of_both_files(start):
+    reply = ask(start(), "dispute", ["In 1932.", "In 1958."], with_text=True)
+    fields = json.loads(reply.text, parse_constant=pytest.fail)
+    assert (fields["answers"], fields["reason"], fields["threshold"]) == ([], "conflict", None)
+    assert [(answer["text"], answer["source"]) for answer in fields["disagreeing"]] == [("1932", 0), ("1958", 1)]
+    assert fields["extracted"] == {"0": "In 1932.", "1": "In 1958."}

@@ -4,7 +4,11 @@ import socket
 import sys
 
 import psutil
+import pytest
+import uvicorn
 
+from reflectnet.models.model import Companion
+from reflectnet.models.pretrained import Source
 from tests.builders import ROOT
 from tests.serving.running import PATIENCE, serving_command
 
@@ -39,3 +43,13 @@ def test_a_port_in_use_is_told_before_the_model_loads(command):
 def test_without_the_extra_it_says_what_to_install(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert ".[serve]" in command("serve", fails=True).error
+
+
+@pytest.mark.parametrize("network", ["embedder", "ranker", "judge"])
+def test_every_network_is_loaded_before_the_server_is_ready(command, like_shipped, tmp_path, monkeypatch, network):
+    model = like_shipped()
+    (empty := tmp_path / "empty").mkdir()
+    model.companions[network] = Companion(Source(str(empty)))
+    model.save(tmp_path / "model")
+    monkeypatch.setattr(uvicorn.Server, "run", lambda *_: pytest.fail("It is serving"))
+    assert str(empty) in command("serve", "--port", 0, "--model", tmp_path / "model", fails=True).error

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import transformers
 from haystack import Document, Pipeline
@@ -35,9 +37,12 @@ def test_after_a_retriever_in_a_saved_pipeline_it_gives_the_librarys_answers(tin
     documents, answers = result["retriever"]["documents"], result["reader"]["answers"]
 
     best = reader.ask(QUESTION, [document.content for document in documents], top_k=3, always_answer=True)
-    expected = [(each.text, each.confidence, documents[each.source].meta) for each in (best, *best.runners_up)]
+    expected = [
+        (answer.to_pipeline()["answer"], answer.confidence, documents[answer.source].meta)
+        for answer in (best, *best.runners_up)
+    ]
     given = [(answer.data, answer.score, answer.document.meta) for answer in answers]
-    assert len(given) == 3 and given == [expected[0], *sorted(expected[1:], key=lambda found: -found[1])]
+    assert len(given) > 1 and given == [expected[0], *sorted(expected[1:], key=lambda found: -found[1])]
 
 
 @pytest.mark.filterwarnings("error::UserWarning")
@@ -69,8 +74,38 @@ def test_a_score_threshold_replaces_the_models_but_never_a_guarantee(component, 
         "1932",
         "1958",
     ]
-    assert component.run("when", DOCUMENTS, score_threshold=0.95) == {"answers": []}
+    [nothing] = component.run("when", DOCUMENTS, score_threshold=0.95)["answers"]
+    assert (nothing.data, nothing.meta["reason"]) == (None, "unsure")
     ReflectNetReader(guaranteed=True).run("when", DOCUMENTS, score_threshold=0.5)
     ReflectNetReader(precision=0.9).run("when", DOCUMENTS, score_threshold=0.5)
     assert [options["always_answer"] for _, options in scripted.batches] == [True, True, False, False]
     assert scripted.batches[-1][1]["precision"] == 0.9
+
+
+def test_the_no_answer_has_the_reason_and_the_closest_passages_as_plain_values(component):
+    [nothing] = component.run("doubt", DOCUMENTS)["answers"]
+    [closest] = json.loads(json.dumps(nothing.meta))["closest"]
+    assert (nothing.document, nothing.meta["reason"], nothing.meta["disagreeing"]) == (None, "unsure", [])
+    assert (closest["document_id"], closest["document_meta"]["name"]) == (DOCUMENTS[1].id, "b")
+    assert closest["text"] == DOCUMENTS[1].content[closest["start"] : closest["end"]] != ""
+
+
+@pytest.mark.parametrize("score_threshold", [None, 0.5])
+def test_neither_of_two_answers_that_disagree_is_given(component, score_threshold):
+    documents = [Document(content="In 1932."), Document(content="In 1958.")]
+    [nothing] = component.run("dispute", documents, score_threshold=score_threshold)["answers"]
+    assert (nothing.data, nothing.meta["reason"]) == (None, "conflict")
+    both = [(answer["text"], answer["document_id"]) for answer in nothing.meta["disagreeing"]]
+    assert both == [("1932", documents[0].id), ("1958", documents[1].id)]
+
+
+def test_a_passage_from_inside_a_paragraph_has_its_own_documents_offsets(tiny_model):
+    texts = [" ".join(f"The {name} stopped {day} times that day." for day in range(40)) for name in ("tram", "bus")]
+    documents = [DOCUMENTS[0], *(Document(content=text) for text in texts)]
+    component = ReflectNetReader(tiny_model, score_threshold=0.0, top_k=6, no_answer=False)
+    answers = component.run("why did it stop", documents)["answers"]
+    passages = [answer for answer in answers if answer.meta["type"] == "long_only"]
+    assert any(answer.document_offset.start > 0 for answer in passages)
+    for answer in passages:
+        assert answer.data == answer.document.content[answer.document_offset.start : answer.document_offset.end]
+        assert answer.data == answer.context[answer.context_offset.start : answer.context_offset.end]

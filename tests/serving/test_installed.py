@@ -51,7 +51,7 @@ def test_outside_the_checkout_index_ask_and_serve_work(kind, tiny_model, tmp_pat
 
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/bridge.html").write_text("<p>The bridge was opened in 1932.")
-    run(command, "index", "docs", "--output", "index", **elsewhere)
+    run(command, "index", "docs", "--output", "index", "--words-only", **elsewhere)
     options = ["--index", "index", "--model", tiny_model]
     printed = json.loads(run(command, "ask", QUESTION, *options, "--json", "--always-answer", **elsewhere))
     assert printed["source"].endswith("bridge.html")

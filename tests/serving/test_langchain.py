@@ -52,3 +52,19 @@ def test_another_input_is_told_the_shape(scripted):
     with pytest.raises(UserError, match='"question", and "documents"'):
         runnable.invoke("when")
     assert "documents" in str(runnable.get_input_jsonschema())
+
+
+def test_an_abstention_has_its_reason_and_where_to_look_but_no_answer(scripted):
+    documents = [*DOCUMENTS, Document("It was opened in 1958.")]
+    inputs = [{"question": question, "documents": documents} for question in ("doubt", "dispute", "why")]
+    unsure, conflict, passage = ReflectNetRunnable(scripted).batch(inputs)
+    assert (unsure["answer"], unsure["reason"], unsure["disagreeing"]) == (None, "unsure", [])
+    assert [near["document"] for near in unsure["closest"]] == documents[1:]
+    assert (conflict["answer"], conflict["document"], conflict["reason"]) == (None, None, "conflict")
+    quotes = [other["document"].page_content[other["start"] : other["end"]] for other in conflict["disagreeing"]]
+    assert quotes == ["1932", "1958"]
+    assert (passage["answer"], passage["document"], passage["reason"]) == (
+        documents[1].page_content,
+        documents[1],
+        None,
+    )

@@ -142,7 +142,7 @@ def test_an_abstention_and_a_refusal_say_why(page, notes, tmp_path):
     page.ask("When?")
     assert "drop a file first" in page["#status"].text
     page.ask("Doubt it", notes)
-    assert page["#answer"].text == "No answer\nThe best guess has confidence 0.20, and needs 0.50."
+    assert page["#answer article"].text == "No answer\nThe best guess has confidence 0.20, and needs 0.50."
     assert not page["mark"].is_displayed()
     (blank := tmp_path / "blank.html").write_text("<html><body>")
     page.ask("When?", notes, blank)
@@ -150,6 +150,23 @@ def test_an_abstention_and_a_refusal_say_why(page, notes, tmp_path):
     (broken := tmp_path / "broken.pdf").write_bytes(b"%PDF-1.7 cut")
     page.ask("When?", broken)
     assert page["#status"].text.startswith("broken.pdf: ") and not page["#result"].is_displayed()
+
+
+def test_closest_passages_and_disagreeing_files_are_shown_as_text_and_not_as_answers(page, notes, tmp_path):
+    (other := tmp_path / "other.txt").write_text(markup := "In 2001 <b>it</b> closed.")
+    page.ask("Doubt it", notes, other)
+    assert page.texts(".pointers h3") == ["Closest passages (not answers)"]
+    assert page.texts(".pointers .passage") == [FIRST, markup]
+    assert page.texts(".pointers cite") == ["notes.txt, confidence 0.20", "other.txt, confidence 0.20"]
+    select(page, ".pointers li:last-child .passage", "closed")
+    page["#use"].click()
+    assert [(label["file"], label["answers"]) for label in downloaded(page, tmp_path)] == [("other.txt", ["closed"])]
+
+    page.ask("Dispute it")
+    assert page.texts("#answer h2") == ["No answer"] and page.texts(".pointers p") == ["Says: 1932", "Says: 2001"]
+    assert page.texts("#answer :is(mark, meter, b)") == []
+    page.ask("When?")
+    assert page.texts(".pointers") == [] and page.get_log("browser") == []
 
 
 def test_the_index_is_asked_with_a_token_and_the_answer_is_cited(page, start, reader, tmp_path):
@@ -161,7 +178,7 @@ def test_the_index_is_asked_with_a_token_and_the_answer_is_cited(page, start, re
     page.switch_to.active_element.send_keys("s3cret")
     page.ask("When was the bridge opened?")
     cited = reader.ask("When was the bridge opened?", Index(tmp_path / "index"), top_k=3, always_answer=True).citation
-    assert page.texts("cite")[0] == cited and cited.startswith(f"{file}, line ")
+    assert page.texts("article cite")[0] == cited and cited.startswith(f"{file}, line ")
 
 
 @pytest.mark.parametrize(("path", "sign"), [("", "#sources"), ("docs", ".opblock-post")])

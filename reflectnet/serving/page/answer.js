@@ -1,4 +1,4 @@
-// An answer, marked in its passage, with its citation and confidence.
+// An answer, marked in its passage, with its citation and confidence. Or else why there is none, and where to look.
 
 import { byId, element } from "./elements.js";
 
@@ -14,7 +14,12 @@ export function showAnswer(reply) {
   const articles = guesses.map((guess, at) => article(guess, blocks[at].node, guess === reply ? "h2" : "h3"));
   const isGiven = reply.answers.length > 0;
   const first = isGiven ? articles.shift() : abstention(reply);
-  byId("answer").replaceChildren(first, ...notices(reply).map((text) => element("p", { className: "notice" }, text)));
+  const pointed = isGiven ? [] : reply.reason === "conflict" ? reply.disagreeing : reply.closest;
+  const pointedBlocks = pointed.map((answer) => block({ source: answer.source }, answer.passage));  // with no mark
+  const pointers = pointed.length ? [whereToLook(reply, pointed, pointedBlocks)] : [];
+  const noticed = notices(reply).map((text) => element("p", { className: "notice" }, text));
+  byId("answer").replaceChildren(first, ...pointers, ...noticed);
+  blocks.push(...pointedBlocks);
 
   byId("more").replaceChildren();
   if (articles.length) byId("more").append(fold(isGiven ? "Other candidates" : "Best guesses", ...articles));
@@ -30,11 +35,26 @@ export function showAnswer(reply) {
 }
 
 function abstention(reply) {
-  let why = "Nothing in the text bears on it.";
-  if (reply.threshold !== null) why = `The best guess has ${confidence(reply)}, and needs ${reply.threshold.toFixed(2)}.`;
-  else if (reply.best_guess) why = "The best guess is of a kind that the model has not got right often enough.";
   const heading = element("div", { className: "heading" }, element("h2", {}, "No answer"));
-  return element("article", {}, heading, element("p", { className: "quiet" }, why));
+  return element("article", {}, heading, element("p", { className: "quiet" }, whyNot(reply)));
+}
+
+function whyNot(reply) {
+  if (reply.reason === "conflict") return "Two files answer it differently.";
+  if (reply.reason === "not_found") return "Nothing that was read seems to answer the question.";
+  if (reply.threshold === null) return "The best guess is of a kind that the model has not got right often enough.";
+  return `The best guess has ${confidence(reply)}, and needs ${reply.threshold.toFixed(2)}.`;
+}
+
+// Each has its citation first, and no title, mark or meter, so that none looks like an answer.
+function whereToLook(reply, answers, blocks) {
+  const items = answers.map((answer, index) => {
+    const citation = element("cite", {}, `${answer.citation}, ${confidence(answer)}`);
+    const says = answer.type === "long_only" ? [] : [element("p", { dir: "auto" }, `Says: ${answer.text}`)];
+    return element("li", {}, citation, ...says, blocks[index].node, ...labelledRows(answer));
+  });
+  const title = reply.reason === "conflict" ? "The files that disagree" : "Closest passages (not answers)";
+  return element("section", { className: "pointers" }, element("h3", {}, title), element("ol", {}, ...items));
 }
 
 function article(answer, passage, level) {
@@ -43,8 +63,11 @@ function article(answer, passage, level) {
   const meter = element("meter", { value: answer.confidence, ariaHidden: "true" });
   const sureness = element("span", { className: "confidence" }, meter, confidence(answer));
   const heading = element("div", { className: "heading" }, title, sureness);
-  const row = answer.labelled_row ? [element("p", { className: "row", dir: "auto" }, answer.labelled_row)] : [];
-  return element("article", {}, heading, passage, ...row, element("cite", {}, answer.citation));
+  return element("article", {}, heading, passage, ...labelledRows(answer), element("cite", {}, answer.citation));
+}
+
+function labelledRows(answer) {
+  return answer.labelled_row ? [element("p", { className: "row", dir: "auto" }, answer.labelled_row)] : [];
 }
 
 function confidence(answer) {
@@ -52,10 +75,12 @@ function confidence(answer) {
 }
 
 function notices(reply) {
+  const isMissed = ["unsure", "not_found"].includes(reply.reason);
   return [
     ...(reply.notices ?? []),
     reply.question_cut && "The question is too long, and only part of it was read. Ask it in one sentence.",
-    reply.read_in_part && !reply.answers.length && "Only the likeliest passages were read. Try other words.",
+    reply.meaning_incomplete && "Some files were searched by their words alone. `reflectnet index` adds their meaning.",
+    reply.read_in_part && isMissed && "Only the likeliest passages were read. Try other words.",
   ].filter(Boolean);
 }
 
