@@ -1,28 +1,37 @@
-"""How far answers on whole files can be trusted: every dev set of the reference data, through `Reader.ask`.
+"""How far replies on whole files and folders can be trusted: the reference data's dev sets, through `Reader`.
 
-    python -m benchmarks.accuracy.whole_files ask DATA ANSWERS.jsonl
-    python -m benchmarks.accuracy.whole_files report DATA ANSWERS.jsonl...
+    python -m benchmarks.accuracy.whole_files ask DATA answers.jsonl
+    python -m benchmarks.accuracy.whole_files ask DATA bm25.jsonl --peer bm25
+    python -m benchmarks.accuracy.whole_files ask DATA pipeline.jsonl --peer pipeline --passages bm25.jsonl
+    python -m benchmarks.accuracy.whole_files report DATA answers.jsonl --minus pipeline.jsonl
 
-`ask --peer` is run in the peers' own environment.
+`--peer pipeline` and `--peer haystack` are run in the peers' own environment.
 """
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import msgspec
 import typer
 
+from benchmarks.accuracy import whole_files_readers as readers
 from benchmarks.accuracy import whole_files_report
-from benchmarks.shared import dev_sets, readers
-from benchmarks.shared.readers import Reply
-from reflectnet import UserError
+from benchmarks.accuracy.whole_files_report import Asked
+from benchmarks.shared import dev_sets
+from benchmarks.shared.dev_sets import Question
+from reflectnet.datasets import replies
+from reflectnet.datasets.replies import Reply
+from reflectnet.errors import UserError
+from reflectnet.scoring.calibration import DEFAULT_PRECISION
+from reflectnet.scoring.tally import CLOSEST_PASSAGES
 from reflectnet.system import progress
 
 app = typer.Typer(pretty_exceptions_enable=False)
-Sets = Annotated[str, typer.Option(help="With commas between them")]
-Sample = Annotated[int | None, typer.Option(help="Questions from each set, always the same ones")]
-EVERY_SET = ",".join([*dev_sets.SETS, dev_sets.CASES])
+Sets = Annotated[str, typer.Option(help="Sets, or workplace, business or older, with commas between them")]
+EVERY_SET = ",".join(dev_sets.SETS)
 
 
 @app.command()
@@ -33,27 +42,31 @@ def ask(
     speed: str | None = None,
     device: str | None = None,
     dtype: str = "auto",
-    peer: Literal["pipeline", "haystack"] | None = None,
+    words_only: Annotated[bool, typer.Option(help="Find without meaning")] = False,
+    peer: Literal["bm25", "pipeline", "haystack"] | None = None,
+    chunks: Annotated[int, typer.Option(min=1, help="How many BM25 keeps")] = CLOSEST_PASSAGES,
+    passages: Annotated[Path | None, typer.Option(help="What --peer bm25 wrote, for another peer to read")] = None,
     sets: Sets = EVERY_SET,
-    sample: Sample = None,
+    every: Annotated[int, typer.Option(min=1, help="Ask one in so many of each older set's questions")] = 1,
     manuals: Annotated[Path | None, typer.Option(help="Where that set's archive was unpacked")] = None,
+    group: Annotated[int, typer.Option(min=1, help="How many questions are asked, and saved, at once")] = 48,
     part: Annotated[int, typer.Option(min=1)] = 1,
     parts: Annotated[int, typer.Option(min=1, help="How many processes share the questions")] = 1,
 ) -> None:
-    """Write one JSON line for each question. A file that the reader refuses counts as silence."""
-    questions = dev_sets.questions(data, sets.split(","), sample, manuals)[part - 1 :: parts]
-    if missing := [question.file for question in questions if not question.file.is_file()]:
-        sys.exit(f"There is no file {missing[0]}. If it is a manual, unpack their archive and give --manuals")
-    read = readers.peer(peer, device) if peer else readers.ours(model, speed=speed, device=device, dtype=dtype)
-    with output.open("wb", buffering=0) as stream:
-        for question in progress.bar("Asking", "questions", questions, len(questions)):
-            try:
-                reply = read(question.text, question.file)
-            except UserError as error:
-                progress.note(f"{question.id}: {error}")
-                reply = Reply()
-            line = {"id": question.id, "set": question.set, "question": question.text, "answer": reply.answer}
-            stream.write(msgspec.json.encode(line | msgspec.structs.asdict(reply)) + b"\n")
+    """Add a JSON line to OUTPUT for each question that it lacks. A file that cannot be parsed counts as silence."""
+    with TemporaryDirectory() as scratch:
+        questions = dev_sets.questions(data, dev_sets.set_names(sets), Path(scratch), every, manuals)
+        answered = _replies([output]) if output.exists() and output.stat().st_size else {}
+        share = _by_file(questions)[part - 1 :: parts]
+        left = [question for question in share if question.id not in answered]
+        if peer == "pipeline" or peer == "haystack":
+            if not passages:
+                raise UserError(f"{peer} reads BM25's passages. Write them with --peer bm25, and give --passages")
+            reader = readers.peer(peer, device, _replies([passages]))
+        else:
+            _require_files(left)
+            reader = readers.bm25(chunks) if peer else readers.ours(model, words_only, speed, device, dtype)
+        _append(output, reader, left, group)
 
 
 @app.command()
@@ -61,26 +74,62 @@ def report(
     data: Path,
     answers: list[Path],
     sets: Sets = EVERY_SET,
-    sample: Sample = None,
-    mistakes: Annotated[bool, typer.Option(help="Also list each wrong answer that was given")] = False,
-    minus: Annotated[list[Path] | None, typer.Option(help="Another reader's files, for a paired difference")] = None,
+    precision: Annotated[
+        list[float] | None, typer.Option(help="For the figures at the best threshold; by default 0.8")
+    ] = None,
+    minus: Annotated[list[Path] | None, typer.Option(help="Another reader's files, for paired differences")] = None,
+    mistakes: Annotated[bool, typer.Option(help="Also list each wrong answer, and each answer that is missed")] = False,
 ) -> None:
-    """Score one reader's files, which must hold every question of the sets and the sample."""
-    questions = dev_sets.questions(data, sets.split(","), sample)
-    whole_files_report.show(asked := _asked(questions, answers), mistakes)
+    """Score one reader's files, on those questions of the sets that they hold."""
+    with TemporaryDirectory() as scratch:
+        questions = dev_sets.questions(data, dev_sets.set_names(sets), Path(scratch))
+    asked = _asked(questions, answers)
+    precisions = precision or [DEFAULT_PRECISION]
+    print(f"{len(asked):,} of the sets' {len(questions):,} questions were asked. Intervals are 95 %.\n")
+    whole_files_report.show(asked, precisions)
     if minus:
-        whole_files_report.show_gain(asked, _asked(questions, minus))
+        whole_files_report.show_differences(asked, _asked(questions, minus), precisions)
+    if mistakes:
+        whole_files_report.show_mistakes(asked)
 
 
-def _asked(questions: list[dev_sets.Question], answers: list[Path]) -> whole_files_report.Asked:
-    lines = [line for path in answers for line in msgspec.json.Decoder().decode_lines(path.read_bytes())]
-    replies = {line["id"]: msgspec.convert(line, Reply) for line in lines}
-    if len(replies) < len(lines):
-        sys.exit("The files answer a question twice. Give the files of one run")
-    if missing := [question.id for question in questions if question.id not in replies]:
-        sys.exit(f"{len(missing)} questions were not asked, such as {missing[0]}. Give the run's --sets and --sample")
-    return [(question, replies[question.id]) for question in questions]
+def _by_file(questions: Sequence[Question]) -> list[Question]:
+    """Questions on one file stand together, so that it is parsed and embedded once."""
+    by_file: dict[Path, list[Question]] = {}
+    for question in questions:
+        by_file.setdefault(question.file, []).append(question)
+    return [question for on_file in by_file.values() for question in on_file]
+
+
+def _require_files(questions: Sequence[Question]) -> None:
+    for question in questions:
+        if not question.file.exists():
+            raise UserError(f"There is no {question.file}. If it is a manual, unpack their archive and give --manuals")
+
+
+def _append(output: Path, reader: readers.Read, questions: Sequence[Question], group_size: int) -> None:
+    with output.open("ab", buffering=0) as stream, progress.bar("Asking", "questions", total=len(questions)) as bar:
+        for start in range(0, len(questions), group_size):
+            group = questions[start : start + group_size]
+            stream.write(msgspec.json.Encoder().encode_lines(reader(group)))
+            bar.update(len(group))
+
+
+def _replies(paths: Sequence[Path]) -> dict[str, Reply]:
+    found = [reply for path in paths for reply in replies.read(path)]
+    by_id = {reply.id: reply for reply in found}
+    if len(by_id) < len(found):
+        raise UserError("The files answer a question twice. Give the files of one run")
+    return by_id
+
+
+def _asked(questions: Sequence[Question], paths: Sequence[Path]) -> list[Asked]:
+    by_id = _replies(paths)
+    return whole_files_report.marked([question for question in questions if question.id in by_id], by_id)
 
 
 if __name__ == "__main__":
-    app()
+    try:
+        app()
+    except UserError as error:
+        sys.exit(str(error))

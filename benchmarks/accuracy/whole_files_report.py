@@ -1,163 +1,174 @@
-"""The tables of `whole_files`. Intervals are 95 %, from resampling the questions."""
+"""The Markdown tables of `whole_files`. Every figure and interval is `reflectnet.scoring`'s."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from benchmarks.shared.dev_sets import CASES, Question
-from benchmarks.shared.readers import Reply
-from reflectnet.datasets.example import Kind
-from reflectnet.reading.answer import Type
-from reflectnet.scoring.labels import is_right, words
+from benchmarks.shared.dev_sets import CASES, GROUPS, LIKE_FILES, Question
+from reflectnet.datasets.replies import Reply
+from reflectnet.scoring import tally
+from reflectnet.scoring.intervals import recall_at
 from reflectnet.scoring.nq import Outcome
-from reflectnet.scoring.reliability import calibration_error, reliability
+from reflectnet.scoring.table import format_estimate
+from reflectnet.scoring.tally import Mark
 
-Asked = Sequence[tuple[Question, Reply]]
-Flags = NDArray[np.bool_]
-_RESAMPLES = 1000
-
-
-class Scores(NamedTuple):
-    """One entry for each question."""
-
-    kind: NDArray[np.str_]
-    type: NDArray[np.str_]
-    given: Flags
-    right: Flags
-    """Whether the best guess is. It never is for a question that has no answer."""
-    confidence: NDArray[np.float64]
-
-    @classmethod
-    def of(cls, asked: Asked) -> "Scores":
-        rows = [(q.label.kind, reply.type, reply.given, _is_right(q, reply), reply.confidence) for q, reply in asked]
-        return cls(*map(np.array, zip(*rows, strict=True)))
-
-    @property
-    def answerable(self) -> Flags:
-        return np.not_equal(self.kind, "none")
-
-    def outcomes(self) -> list[Outcome]:
-        columns = self.answerable, self.type != "no_answer", self.right, self.confidence
-        return [Outcome(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
-
-
-def _is_right(question: Question, reply: Reply) -> bool:
-    return bool(reply.best_guess) and is_right(question.label, reply.best_guess)
-
-
-def _calibration_error(scores: Scores) -> float:
-    bins = reliability(scores.outcomes())
-    return sum(abs(each.confidence - each.right) * each.answers for each in bins) / max(sum(b.answers for b in bins), 1)
-
-
-def _recall_at_80(scores: Scores) -> float:
-    """At the threshold that suits these very questions best, which makes a peer that always answers comparable."""
-    order = np.argsort(-scores.confidence, kind="stable")
-    hits, is_last_of_tie = scores.right[order].cumsum(), np.append(np.diff(scores.confidence[order]) != 0, True)
-    precise = is_last_of_tie & (hits >= 0.8 * np.arange(1, len(hits) + 1))
-    return float(100 * hits[precise].max(initial=0) / max(scores.answerable.sum(), 1))
-
-
-SHARES: dict[str, Callable[[Scores], Flags]] = {
-    "of the answers given, right": lambda s: s.right[s.given],
-    "of the answerable questions, rightly answered": lambda s: (s.right & s.given)[s.answerable],
-    "of the answerable questions, best guess right": lambda s: s.right[s.answerable],
-    "yes/no questions: best guess right": lambda s: s.right[s.kind == "yes-no"],
-    "of the yes and no given, right": lambda s: s.right[s.given & np.isin(s.type, ["yes", "no"])],
-    "`several`: best guess right": lambda s: s.right[s.kind == "several"],
-    "unanswerable questions left unanswered": lambda s: ~s.given[~s.answerable],
+_SHARE_TITLES = {
+    "precision": "precision",
+    "recall": "rightly answered",
+    "in_short": "in short",
+    "in_reach": "in reach",
+    "false_answers": "false answers",
 }
+_REPLY_KINDS = {"span": ["single_span"], "list": ["multi_span"], "yes or no": ["yes", "no"], "passage": ["long_only"]}
+_SHOWN_CHARACTERS = 300
 
 
-def show(asked: Asked, mistakes: bool) -> None:
-    if dev := [pair for pair in asked if pair[0].set != CASES]:
-        _pooled(Scores.of(dev))
-        sets, kinds = dict.fromkeys(question.set for question, _ in dev), get_args(Kind)
-        _groups("set", {name: [pair for pair in dev if pair[0].set == name] for name in sets})
-        _groups("kind", {kind: [pair for pair in dev if pair[0].label.kind == kind] for kind in kinds})
-        counts, types = Counter((question.label.kind, reply.type) for question, reply in dev), get_args(Type)
-        _table(["best guess's type", *types], ([kind, *(counts[kind, type] for type in types)] for kind in kinds))
-    if cases := [pair for pair in asked if pair[0].set == CASES]:
-        _cases(cases)
-    if mistakes:
-        _list([(question, reply) for question, reply in dev if reply.given and not _is_right(question, reply)])
+class Asked(NamedTuple):
+    question: Question
+    reply: Reply
+    mark: Mark
 
 
-def show_gain(asked: Asked, other: Asked) -> None:
-    """Paired: both readers' answers to the same questions are resampled together."""
-    ours, theirs = (Scores.of([pair for pair in each if pair[0].set != CASES]) for each in (asked, other))
-    figures: dict[str, Callable[[Scores], float]] = {
-        "best guess right": lambda s: float(100 * s.right[s.answerable].mean()),
-        "rightly answered at the best threshold for 80 % precision": _recall_at_80,
-    }
-    _table(
-        ["minus the other", "points"], ([name, _estimate(figure, ours, 1, theirs)] for name, figure in figures.items())
-    )
+def marked(questions: Sequence[Question], replies: Mapping[str, Reply]) -> list[Asked]:
+    marks = tally.mark({question.id: question.label for question in questions}, list(replies.values()))
+    return [
+        Asked(question, replies[question.id], mark)
+        for question, mark in zip(questions, marks.get("all", []), strict=True)
+    ]
 
 
-def _pooled(scores: Scores) -> None:
-    rows = [[name, _share(flags(scores))] for name, flags in SHARES.items()]
-    rows.append(["calibration error of best guesses", _calibration(scores)])
-    rows.append(["rightly answered at the best threshold for 80 % precision", _estimate(_recall_at_80, scores, 1)])
-    _table([f"{len(scores.kind)} questions", "% [interval]"], rows)
+def show(asked: Sequence[Asked], precisions: Sequence[float]) -> None:
+    groups = _subsets(asked, GROUPS)
+    sets = _subsets(asked, {name: [name] for names in GROUPS.values() for name in names})
+    _show_shares("group", groups)
+    _show_shares("set", sets)
+    _show_reply_kinds(groups | {"all three": [row for rows in groups.values() for row in rows]})
+    _show_best_thresholds(groups, precisions)
+    _show_cases([row for row in asked if row.question.set == CASES])
+    _show_like_files([row.mark for row in asked if row.question.set == LIKE_FILES])
 
 
-def _groups(title: str, groups: dict[str, Asked]) -> None:
-    shares, scored = dict(list(SHARES.items())[:3]), {name: Scores.of(each) for name, each in groups.items() if each}
-    rows = (
-        [name, len(scores.kind), *(_share(flags(scores)) for flags in shares.values()), _calibration(scores)]
-        for name, scores in scored.items()
-    )
-    _table([title, "questions", *shares, "calibration error"], rows)
+def show_differences(asked: Sequence[Asked], baseline: Sequence[Asked], precisions: Sequence[float]) -> None:
+    """Paired, on the questions that both readers were asked."""
+    baseline_marks = {row.question.id: row.mark for row in baseline}
+    shared = [row for row in asked if row.question.id in baseline_marks]
+    rows = []
+    for name, group in _subsets(shared, GROUPS).items():
+        ours = _marks(group)
+        theirs = [baseline_marks[row.question.id] for row in group]
+        differences = tally.differences({name: ours}, {name: theirs})[name]
+        estimates = [differences[share] for share in _SHARE_TITLES]
+        estimates += [recall_at(precision, _outcomes(ours), minus=_outcomes(theirs)) for precision in precisions]
+        rows.append([name, len(group), *(format_estimate(estimate, signed=True) for estimate in estimates)])
+    _table(["minus the other", "questions", *_SHARE_TITLES.values(), *map(_best_threshold_title, precisions)], rows)
 
 
-def _cases(cases: Asked) -> None:
-    """The rule for spans is lenient, so each answer that is not the case's own words is shown."""
-    verdicts = Counter(
-        "right" if is_right(question.label, reply.answer) else "wrong" if reply.given else "silent"
-        for question, reply in cases
-    )
-    _table(["cases", "right", "silent", "wrong"], [[len(cases), *(verdicts[v] for v in ("right", "silent", "wrong"))]])
-    _list([(question, reply) for question, reply in cases if words(" ".join(reply.answer)) != words(_gold(question))])
+def show_mistakes(asked: Sequence[Asked]) -> None:
+    _list("Wrong answers", [row for row in asked if row.mark.given and not row.mark.right])
+    _list("Missed answers", [row for row in asked if row.mark.answerable and not row.mark.given])
 
 
-def _list(asked: Asked) -> None:
-    for question, reply in asked:
-        verdict = f"{'given' if reply.given else 'withheld'} and {'right' if _is_right(question, reply) else 'wrong'}"
-        print(f"- {question.id}: {question.text} Expected {_gold(question)[:200]!r}", end="; ")
-        print(f"{verdict} at {reply.confidence:.2f}: {', '.join(reply.best_guess)[:200]!r}")
+def _subsets(asked: Sequence[Asked], sets_by_title: Mapping[str, Sequence[str]]) -> dict[str, list[Asked]]:
+    subsets = {title: [row for row in asked if row.question.set in sets] for title, sets in sets_by_title.items()}
+    return {title: rows for title, rows in subsets.items() if rows}
 
 
-def _gold(question: Question) -> str:
-    return " / ".join(", ".join(parts) for parts in question.label.answers) or question.label.evidence
+def _show_shares(title: str, subsets: Mapping[str, Sequence[Asked]]) -> None:
+    rows = []
+    for name, subset in subsets.items():
+        marks = _marks(subset)
+        totals = tally.tally(marks)
+        shares = [_share(marks, share) for share in _SHARE_TITLES]
+        without_passages = [mark._replace(given=mark.given and not mark.long_only) for mark in marks]
+        false_short_answers = _share(without_passages, "false_answers")
+        rows.append([name, totals.questions, totals.given, *shares, false_short_answers, _calibration(totals)])
+    titles = [*_SHARE_TITLES.values(), "false short answers", "calibration error (by chance)"]
+    _table([title, "questions", "answers", *titles], rows)
 
 
-def _share(flags: Flags) -> str:
-    if not len(flags):
-        return "none"
-    draws = np.random.default_rng(0).choice(flags, (_RESAMPLES, len(flags))).mean(axis=1)
-    low, high = 100 * np.percentile(draws, [2.5, 97.5])
-    return f"{100 * flags.mean():.1f} [{low:.1f}, {high:.1f}], {flags.sum()} of {len(flags)}"
+def _show_reply_kinds(subsets: Mapping[str, Sequence[Asked]]) -> None:
+    def precision(subset: Sequence[Asked], types: Sequence[str]) -> str:
+        given = [row.mark for row in subset if row.mark.given and row.reply.type in types]
+        right_count = sum(mark.right for mark in given)
+        return f"{_share(given, 'precision')}, {right_count} of {len(given)}" if given else "-"
+
+    rows = [
+        [name, *(precision(subset, types) for types in _REPLY_KINDS.values())]
+        for name, subset in subsets.items()
+        if subset
+    ]
+    _table(["precision by kind of reply", *_REPLY_KINDS], rows)
 
 
-def _calibration(scores: Scores) -> str:
-    return f"{_estimate(_calibration_error, scores, 3)}; by chance up to {calibration_error(scores.outcomes())[1]:.3f}"
+def _show_best_thresholds(groups: Mapping[str, Sequence[Asked]], precisions: Sequence[float]) -> None:
+    """At the threshold that suits these very questions best, which makes a peer that always answers comparable."""
+    rows = []
+    for name, group in groups.items():
+        marks = _marks(group)
+        recalls = [format_estimate(recall_at(precision, _outcomes(marks))) for precision in precisions]
+        rows.append([name, _share(marks, "best_guess"), *recalls])
+    _table(["group", "best guess right", *map(_best_threshold_title, precisions)], rows)
 
 
-def _estimate(figure: Callable[[Scores], float], scores: Scores, digits: int, minus: Scores | None = None) -> str:
-    def on(draw: NDArray[np.int64] | slice) -> float:
-        ours, *theirs = (figure(Scores._make(column[draw] for column in each)) for each in (scores, minus) if each)
-        return ours - sum(theirs)
+def _show_cases(cases: Sequence[Asked]) -> None:
+    """Silence is right for a case that has no answer."""
+    if not cases:
+        return
+    totals = tally.tally(_marks(cases))
+    missed = sum(row.mark.answerable and not row.mark.given for row in cases)
+    right = totals.questions - missed - totals.wrong
+    _table([CASES, "right", "silent", "wrong"], [[totals.questions, right, missed, totals.wrong]])
 
-    draws = np.random.default_rng(0).integers(len(scores.kind), size=(_RESAMPLES, len(scores.kind)))
-    low, high = np.percentile(list(map(on, draws)), [2.5, 97.5])
-    return f"{on(slice(None)):.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+
+def _show_like_files(marks: Sequence[Mark]) -> None:
+    rows = []
+    for title, is_present in (("on an absent name", False), ("on a present name", True)):
+        subset = [mark for mark in marks if mark.answerable == is_present]
+        if subset:
+            totals = tally.tally(subset)
+            rows.append([title, totals.questions, totals.given, totals.right])
+    _table([LIKE_FILES, "questions", "answered", "right"], rows)
+
+
+def _list(title: str, asked: Sequence[Asked]) -> None:
+    print(f"{title}: {len(asked)}\n")
+    for question, reply, mark in asked:
+        gold = " / ".join(", ".join(parts) for parts in question.label.answers) or question.label.evidence
+        guess = ", ".join(reply.best_guess)
+        verdict = "right" if mark.guessed_right else "wrong"
+        reach = "in reach" if mark.in_closest else "not in the closest passages"
+        print(f"- {question.set} {question.id}: {question.text}")
+        print(f"  - label ({question.label.kind}): {gold[:_SHOWN_CHARACTERS]!r}, {reach}")
+        print(f"  - {verdict} {reply.type} at {reply.confidence or 0:.2f}: {guess[:_SHOWN_CHARACTERS]!r}")
+    print()
+
+
+def _marks(asked: Sequence[Asked]) -> list[Mark]:
+    return [row.mark for row in asked]
+
+
+def _outcomes(marks: Sequence[Mark]) -> list[Outcome]:
+    return [Outcome(mark.answerable, mark.guessed, mark.guessed_right, mark.confidence or 0.0) for mark in marks]
+
+
+def _share(marks: Sequence[Mark], name: str) -> str:
+    return format_estimate(tally.intervals({"all": list(marks)})["all"][name])
+
+
+def _calibration(totals: tally.Tally) -> str:
+    if totals.calibration_error is None:
+        return "-"
+    return f"{totals.calibration_error:.3f} ({totals.calibration_error_by_chance:.3f})"
+
+
+def _best_threshold_title(precision: float) -> str:
+    return f"rightly answered at the best threshold for {100 * precision:.0f} % precision"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
+    """Nothing, if it has no rows."""
+    body = list(rows)
+    if not body:
+        return
+    for row in (header, ["---"] * len(header), *body):
         print(f"| {' | '.join(map(str, row))} |")
     print()

@@ -1,7 +1,6 @@
-"""ReflectNet and its peers behind one function, through their public interfaces and with their default settings."""
+"""For timing: ReflectNet and its peers behind one function, through their public interfaces and with their defaults."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -20,19 +19,15 @@ class Reply(msgspec.Struct, frozen=True):
     given: bool = False
     """Whether the best guess was the answer. If not, the reader was silent."""
 
-    @property
-    def answer(self) -> tuple[str, ...]:
-        return self.best_guess if self.given else ()
 
-
-Read = Callable[[str, Path | Document], Reply]
+Read = Callable[[str, Document], Reply]
 
 
 def ours(model: str | None = None, **settings: Any) -> Read:
     reader = reflectnet.Reader.from_pretrained(model, **settings)
 
-    def read(question: str, source: Path | Document) -> Reply:
-        answer = reader.ask(question, source)
+    def read(question: str, document: Document) -> Reply:
+        answer = reader.ask(question, document)
         best = answer.best_guess or answer
         texts = [best.text] if best.type in ("yes", "no") else list(best.rendered)
         return Reply(best.type, tuple(texts), best.confidence, bool(answer))
@@ -44,10 +39,8 @@ def peer(name: str, device: str | None = None) -> Read:
     """A peer reads the text that ReflectNet draws from the file, and always answers."""
     ask = PEERS[name](device)
 
-    def read(question: str, source: Path | Document) -> Reply:
-        if isinstance(source, Path):
-            source = reflectnet.parse(source.read_bytes(), "html" if source.suffix == ".html" else None)
-        start, end, score = ask(question, source.text)
-        return Reply("single_span", (source.text[start:end],), float(score), given=True)
+    def read(question: str, document: Document) -> Reply:
+        start, end, score = ask(question, document.text)
+        return Reply("single_span", (document.text[start:end],), float(score), given=True)
 
     return read

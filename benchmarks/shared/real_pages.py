@@ -1,5 +1,6 @@
 """The reference data's 219 questions on whole Wikipedia pages."""
 
+import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +20,9 @@ class Question(NamedTuple):
 def questions(data: Path) -> Iterator[Question]:
     for example in read_examples([data / f"nq-pages/simplified-{name}.jsonl.gz" for name in ("train", "dev")]):
         yield Question(example.question, example.document.text, _label(example))
-    for question in dev_sets.questions(data, ["html"]):
+    on_html = dev_sets.labelled("html", dev_sets.labels_file(data, "html"))
+    random.Random(0).shuffle(on_html)
+    for question in on_html:
         yield Question(question.text, question.file.read_text(encoding="utf-8"), question.label)
 
 

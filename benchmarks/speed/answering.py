@@ -21,6 +21,7 @@ from benchmarks.shared import real_pages
 from benchmarks.shared.contestant import Timed
 from benchmarks.shared.peers import PEERS
 from benchmarks.shared.real_pages import Question
+from reflectnet.documents.annotation import AnswerType
 from reflectnet.scoring.labels import is_right
 from reflectnet.system import progress
 
@@ -93,8 +94,11 @@ def _seconds(rows: Sequence[Row], name: str) -> Column:
 
 
 def _right(questions: Sequence[Question], rows: Sequence[Row], name: str) -> Column:
-    guesses = zip(questions, (row[name].reply.best_guess for row in rows), strict=True)
-    return np.array([bool(guess) and is_right(question.label, guess) for question, guess in guesses], np.float64)
+    right = [
+        bool(reply.best_guess) and is_right(question.label, reply.best_guess, AnswerType[reply.type.upper()])
+        for question, reply in zip(questions, (row[name].reply for row in rows), strict=True)
+    ]
+    return np.array(right, np.float64)
 
 
 def _ratio(above: Column, below: Column) -> Column:

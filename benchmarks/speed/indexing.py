@@ -47,7 +47,7 @@ class Question(NamedTuple):
 
 
 def index_command(pages: Path, folder: Path) -> list[str]:
-    return [sys.executable, "-m", "reflectnet", "index", str(pages), "--output", str(folder)]
+    return [sys.executable, "-m", "reflectnet", "index", str(pages), "--output", str(folder), "--words-only"]
 
 
 def run_index(pages: Path, folder: Path) -> str:
