@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cache
 from os import PathLike, fspath
 from typing import TypedDict, Unpack, get_args, overload
 
@@ -117,13 +116,12 @@ class Reader:
         """As `ask`, for questions that each have documents of their own. They share batches."""
         policy = Policy(**options)
         policy.check(self._members)
+        asked = [(text, self._collection(documents)) for text, documents in pairs]
+        # Each is restricted once, so that its questions still share its search index and its vectors.
         patterns = _patterns(within)
-
-        @cache  # so that questions on one collection still share its search index and its vectors
-        def restricted(collection: Collection) -> Collection:
-            return collection.within(patterns)
-
-        questions = [Question(text, restricted(self._collection(documents))) for text, documents in pairs]
+        collections = dict.fromkeys(collection for _, collection in asked)
+        restricted = {collection: collection.within(patterns) for collection in collections}
+        questions = [Question(text, restricted[collection]) for text, collection in asked]
         if not all(question.text.strip() for question in questions):
             raise UserError("A question is empty")
         answers: list[Answer] = []
