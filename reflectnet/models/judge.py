@@ -105,7 +105,7 @@ class Judge(nn.Module):
         by_length = sorted(range(len(ids)), key=lambda index: len(ids[index]))
         for first in range(0, len(ids), _BATCH_SIZE):
             indices = by_length[first : first + _BATCH_SIZE]
-            states = {}
+            states: dict[int, Tensor] = {}
             for batch in _of_like_length(indices, ids):
                 padded = pad([ids[index] for index in batch], padding, device)
                 hidden = self.network.encoder(padded, padded != padding).last_hidden_state  # (batch, tokens, hidden)

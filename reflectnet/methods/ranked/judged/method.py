@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from reflectnet.methods.base import Prepared, Question, Quotation, Scored
 from reflectnet.methods.effort import Effort
@@ -95,8 +96,10 @@ class JudgedMethod:
             document = evidence.search.document_of(place)
             chunk = Quotation(found[place].chunk.span, document.rendered(found[place].chunk.span))
             judgement = evidence.judgements.get(place)
+            # A yes or no is shown with the sentences that decided it. A data set wants its own paragraph.
+            answer = reading.answer if reading.answer.short or wants_span else replace(reading.answer, long=chunk.span)
             yield ChunkCandidate(
-                answer=reading.answer,
+                answer=answer,
                 document=found[place].document,
                 texts=[evidence.written(reading) or chunk.text],
                 score=reading.score,
