@@ -6,9 +6,14 @@ import sys
 from importlib.metadata import requires, version
 from pathlib import Path
 
+import torch
+from transformers import AutoModel
+
 import reflectnet
 from reflectnet.errors import UserError
+from reflectnet.models.companion import load_companion
 from reflectnet.models.model import DEFAULT_MODEL, Model
+from reflectnet.models.pretrained import cached_folder
 from reflectnet.system.files import require_new_folder, whole
 
 # The leaderboard's machine has V100s, and this is the last release whose default build has kernels for them.
@@ -41,6 +46,7 @@ def write_submission(folder: Path | None, output: Path) -> None:
     model = Model.from_pretrained(folder)
     if model.reflection is None:
         raise UserError(f"{folder} has only its first stage. Name the model/ folder of a finished run")
+    _fetch_companions(model)
     with whole(output) as draft:
         inside = draft / "nq_model"
         unwanted = shutil.ignore_patterns("__pycache__", DEFAULT_MODEL.name)
@@ -50,6 +56,13 @@ def write_submission(folder: Path | None, output: Path) -> None:
         (inside / "submission.sh").chmod(0o755)
         (draft / "requirements.txt").write_text(_requirements())
         (draft / "Dockerfile").write_text(_DOCKERFILE.format(python="{}.{}".format(*sys.version_info)))
+
+
+def _fetch_companions(model: Model) -> None:
+    """A method fetches each only when a question first needs it, so the cache may lack one."""
+    for source, _ in model.companions.values():
+        if not Path(source.name).is_dir() and not cached_folder(source):
+            load_companion(source, AutoModel, torch.bfloat16)
 
 
 def _requirements() -> str:

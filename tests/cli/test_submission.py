@@ -9,16 +9,28 @@ from pathlib import Path
 import pytest
 from packaging.version import Version
 
+from reflectnet.cli import submission
 from reflectnet.datasets import leaderboard, read_examples
+from reflectnet.models.model import Companion
+from reflectnet.models.pretrained import Source
 from reflectnet.reading.predictor import Predictor
-from tests.builders import CPU, SAMPLE_DEV, predict, untrained_model
+from tests.builders import CPU, SAMPLE_DEV, predict, untrained_model, with_shipped_settings
 
 
 @pytest.mark.slow
-def test_the_script_predicts_offline_from_the_folder_alone(encoder, tmp_path, command):
+@pytest.mark.parametrize("is_like_shipped", [False, True])
+def test_the_script_predicts_offline_from_the_folder_alone(
+    encoder, ranker, checker, tmp_path, command, is_like_shipped
+):
     base = shutil.copytree(encoder, tmp_path / "base")
     model = untrained_model(base, rank=2)
+    if is_like_shipped:
+        companions = {"embedder": ranker, "ranker": ranker, "judge": checker}
+        with_shipped_settings(
+            model, {name: shutil.copytree(folder, base / name) for name, folder in companions.items()}
+        )
     model.save(tmp_path / "model")
+    expected = list(predict(Predictor(model, CPU, 16), read_examples([SAMPLE_DEV])))
     command("submission", "--model", tmp_path / "model", "--output", tmp_path / "build")
     dockerfile = (tmp_path / "build/Dockerfile").read_text()
     assert dockerfile.startswith("FROM --platform=linux/amd64 ") and "COPY nq_model /nq_model" in dockerfile
@@ -39,9 +51,19 @@ def test_the_script_predicts_offline_from_the_folder_alone(encoder, tmp_path, co
     arguments = [moved / "submission.sh", tmp_path / "nq-test-??.jsonl.gz", tmp_path / "out.json"]
     result = subprocess.run(arguments, env=environment, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0 and "Device: CPU" in result.stderr, result.stderr
-    assert leaderboard.read(tmp_path / "out.json") == list(
-        predict(Predictor(model, CPU, 16), read_examples([SAMPLE_DEV]))
-    )
+    assert leaderboard.read(tmp_path / "out.json") == expected
+
+
+def test_a_companion_that_was_never_needed_is_fetched_first(like_shipped, checker, tmp_path, command, monkeypatch):
+    model = like_shipped()
+    model.companions["judge"] = Companion(Source("example/judge"))
+    model.save(tmp_path / "model")
+    cache = {}
+    monkeypatch.setattr("reflectnet.models.model.cached_folder", cache.get)
+    monkeypatch.setattr(submission, "cached_folder", cache.get)
+    monkeypatch.setattr(submission, "load_companion", lambda source, *_: cache.update({source: checker}))
+    command("submission", "--model", tmp_path / "model", "--output", tmp_path / "build")
+    assert (tmp_path / "build/nq_model/model/judge/config.json").read_text() == (checker / "config.json").read_text()
 
 
 def test_what_a_killed_attempt_left_is_cleared_away(finished_run, tmp_path, command):
