@@ -19,6 +19,7 @@ import typer
 from reflectnet.datasets import questions as question_files
 from reflectnet.datasets.example import Label
 from reflectnet.datasets.labels import label
+from reflectnet.documents.annotation import AnswerType
 from reflectnet.retrieval.index import Index
 from reflectnet.retrieval.index_folder import MANIFEST
 from reflectnet.retrieval.indexing import update
@@ -27,8 +28,13 @@ from reflectnet.scoring.labels import is_right
 from reflectnet.system import progress
 
 CHANGED = KILLS = 10
-Timed = tuple[float, list[str]]
-"""Seconds, and the parts of the answer."""
+
+
+class Timed(NamedTuple):
+    seconds: float
+    texts: list[str]
+    """The parts of the answer."""
+    type: AnswerType = AnswerType.SINGLE_SPAN
 
 
 class Part(StrEnum):
@@ -127,7 +133,8 @@ def ask(questions: Sequence[Question], indexes: dict[str, Index], model: str | N
         for name, documents in {"its own page": question.page, **indexes}.items():
             start = time.perf_counter()
             answer = reader.ask(question.text, documents, always_answer=True)
-            results.setdefault(name, []).append((time.perf_counter() - start, [answer.text] if answer else []))
+            timed = Timed(time.perf_counter() - start, [answer.text] if answer else [], AnswerType[answer.type.upper()])
+            results.setdefault(name, []).append(timed)
     return results
 
 
@@ -135,7 +142,7 @@ def haystack(questions: Sequence[Question], pages: Path, peers: Path) -> list[Ti
     command = [str(peers), "-m", "benchmarks.shared.peer_search", str(pages)]
     figures = json.loads(subprocess.check_output(command, input=json.dumps([each.text for each in questions]).encode()))
     print(f"Haystack: builds its store in {figures['build']:.1f} s at each start, peak {figures['bytes'] / 1e9:.2f} GB")
-    return [(seconds, texts) for seconds, texts in figures["answers"]]
+    return [Timed(seconds, texts) for seconds, texts in figures["answers"]]
 
 
 def report(questions: Sequence[Question], results: dict[str, list[Timed]]) -> None:
@@ -143,8 +150,9 @@ def report(questions: Sequence[Question], results: dict[str, list[Timed]]) -> No
     print(f"\n| asked of | mean seconds | right, of {len(questions)} | right, of {spans} spans |\n|---|---|---|---|")
     for name, timed in results.items():
         pairs = zip(questions, timed, strict=True)
-        right = [question.label.kind for question, (_, texts) in pairs if is_right(question.label, texts)]
-        print(f"| {name} | {statistics.mean(each for each, _ in timed):.2f} | {len(right)} | {right.count('span')} |")
+        right = [question.label.kind for question, reply in pairs if is_right(question.label, reply.texts, reply.type)]
+        seconds = statistics.mean(reply.seconds for reply in timed)
+        print(f"| {name} | {seconds:.2f} | {len(right)} | {right.count('span')} |")
 
 
 def main(
