@@ -4,7 +4,7 @@ import hashlib
 import pickle
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 import typer
 
+from reflectnet.config import Speed
 from reflectnet.datasets import read_examples
 from reflectnet.datasets.example import Example
 from reflectnet.models.model import Model, serialise
@@ -22,11 +23,10 @@ from reflectnet.scoring.table import format_estimate
 from reflectnet.system import hardware, progress
 from reflectnet.system.files import write_whole
 from reflectnet.training.teaching.lessons import Lesson, Split, read, usable
-from reflectnet.training.teaching.trials import best, scores, trials
+from reflectnet.training.teaching.trials import best, scores, speeds_to_read, trials
 from reflectnet.training.teaching.variant import Variant
 
 SIZES = 30, 100, 300
-_PRECISIONS = DEFAULT_PRECISION, 0.6
 _CHUNK = 20
 app = typer.Typer()
 
@@ -48,7 +48,9 @@ def from_drop(drop: Path, folder: Path) -> None:
 
 
 @app.command()
-def measure(folder: Path, cache: Path, model: Path | None = None, dev: int = 200) -> None:
+def measure(
+    folder: Path, cache: Path, model: Path | None = None, dev: int = 200, precision: float = DEFAULT_PRECISION
+) -> None:
     """FOLDER has train.jsonl and dev.jsonl. The first 300 of train are cut into sets of each size, each taught alone.
 
     Figures are means over the sets, for the first `dev` questions. Intervals are 95 %, from a bootstrap over files.
@@ -58,50 +60,59 @@ def measure(folder: Path, cache: Path, model: Path | None = None, dev: int = 200
     cache /= hashlib.sha256(weights + loaded.mrc_fingerprint().encode()).hexdigest()[:16]
     predictor = Predictor(loaded, hardware.best_device(), 8, frozen=True)
     untaught = Variant.as_it_is(predictor)
-    train, train_pages = _lessons(predictor, folder / "train.jsonl", max(SIZES), cache)
-    unseen, pages = _lessons(predictor, folder / "dev.jsonl", dev, cache)
-    before = _figures(untaught, unseen)
-    titles = [f"{title} at {precision}" for precision in _PRECISIONS for title in ("right", "wrong")]
-    titles = ["labels", "kept", *titles, "best guess right", "score", "its gain", "worst set's gain"]
+    train_speeds = speeds_to_read(predictor.speed, max(SIZES))
+    train, train_pages = _lessons(predictor, train_speeds, folder / "train.jsonl", max(SIZES), cache)
+    dev_lessons, pages = _lessons(predictor, [predictor.speed], folder / "dev.jsonl", dev, cache)
+    unseen = dev_lessons[predictor.speed]
+    before = _figures(untaught, unseen, precision)
+    titles = ["labels", "kept", "right", "wrong", "best guess right", "score", "its gain", "worst set's gain"]
     print(f"| {' | '.join(titles)} |\n|{'---|' * len(titles)}")
     print(f"| 0 | | {_row(before)} | | |")
     for size in SIZES:
-        steps, after = Counter[str](), []
-        for start in range(0, len(train) - size + 1, size):
+        steps = Counter[str]()
+        after = []
+        for start in range(0, len(train_pages) - size + 1, size):
             split = Split.of(train_pages[start : start + size])
-            kept = best(trials(untaught, train[start : start + size], split), split.groups)
+            taught = {speed: lessons[start : start + size] for speed, lessons in train.items()}
+            kept = best(trials(untaught, taught, split, precision), split.groups, precision)
             steps[kept.step] += 1
-            after.append(_figures(kept.variant, unseen))
+            after.append(_figures(kept.variant, unseen, precision))
+        if not after:
+            break
         gains = np.array(after)[..., -1] - before[:, -1]  # (sets, questions)
-        mean, worst = (format_estimate(_gain(own, pages), True) for own in (gains.mean(0), min(gains, key=np.sum)))
+        mean = format_estimate(_gain(gains.mean(0), pages), signed=True)
+        worst = format_estimate(_gain(min(gains, key=np.sum), pages), signed=True)
         shown = ", ".join(f"{step} {count}" for step, count in steps.items())
         print(f"| {size} | {shown} | {_row(np.mean(after, 0))} | {mean} | {worst} |", flush=True)
 
 
-def _lessons(predictor: Predictor, labels: Path, count: int, cache: Path) -> tuple[list[Lesson], list[int]]:
+def _lessons(
+    predictor: Predictor, speeds: Sequence[Speed], labels: Path, count: int, cache: Path
+) -> tuple[Mapping[Speed, list[Lesson]], list[int]]:
     """The first `count` questions that are new to the model, and their pages."""
     questions = dict(islice(usable([labels], 2 * count, predictor.model).items(), count))
     examples = [example for example in read_examples([labels], 2 * count) if example.id in questions]
-    lessons = []
+    lessons: dict[Speed, list[Lesson]] = {speed: [] for speed in speeds}
     for start in progress.bar(f"Reading {labels.name}", "chunks", range(0, len(examples), _CHUNK)):
         chunk = examples[start : start + _CHUNK]
         key = repr([(questions[example.id].key, example.label, example.annotations) for example in chunk])
-        lessons += _cached(predictor, chunk, cache / hashlib.sha256(key.encode()).hexdigest()[:16])
+        digest = hashlib.sha256(key.encode()).hexdigest()[:16]
+        for speed in speeds:
+            lessons[speed] += _cached(predictor, chunk, speed, cache / f"{digest}-{speed}")
     return lessons, [question.page for question in questions.values()]
 
 
-def _cached(predictor: Predictor, examples: Sequence[Example], path: Path) -> list[Lesson]:
+def _cached(predictor: Predictor, examples: Sequence[Example], speed: Speed, path: Path) -> list[Lesson]:
     if not path.exists():
-        write_whole(path, pickle.dumps(list(read(predictor, examples))))
+        write_whole(path, pickle.dumps(list(read(predictor, examples, speed))))
     return list(pickle.loads(path.read_bytes()))
 
 
-def _figures(variant: Variant, lessons: Sequence[Lesson]) -> np.ndarray:
-    """A row for each question: right and wrong at each precision, best guess right, and the score."""
-    answers = variant.answers(lessons)
-    each = [variant.marks(answers, precision) for precision in _PRECISIONS]
-    counts = [[(mark.right, mark.given and not mark.right) for mark in own] for own in each]
-    return np.column_stack([*counts, [mark.guessed_right for mark in each[0]], scores(each[0])])
+def _figures(variant: Variant, lessons: Sequence[Lesson], precision: float) -> np.ndarray:
+    """A row for each question: right, wrong, best guess right, and the score."""
+    marks = variant.marks(variant.answers(lessons), precision)
+    counts = [(mark.right, mark.given and not mark.right, mark.guessed_right) for mark in marks]
+    return np.column_stack([counts, scores(marks)])
 
 
 def _row(figures: np.ndarray) -> str:

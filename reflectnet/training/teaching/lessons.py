@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reflectnet.config import Speed
 from reflectnet.datasets.example import Example
 from reflectnet.documents.document import Document, Integers
 from reflectnet.methods.base import Candidate
+from reflectnet.methods.effort import EFFORTS
 from reflectnet.models.model import Model
 from reflectnet.reading.calibrating import Labelled, labelled_questions
 from reflectnet.reading.driver import in_groups, propose_for_reuse
@@ -64,9 +66,9 @@ def usable(files: Sequence[Path], limit: int | None, model: Model) -> dict[str, 
     return {question.id: question for question in first_copies.values()}
 
 
-def read(predictor: Predictor, examples: Iterable[Example]) -> Iterator[Lesson]:
-    """As `ask` reads at the predictor's speed, but without stopping at a sure answer: another scorer might go on."""
+def read(predictor: Predictor, examples: Iterable[Example], speed: Speed) -> Iterator[Lesson]:
+    """As `ask` reads at this speed, but without stopping at a sure answer: another scorer might go on."""
     for group in in_groups(examples, predictor.runner.batch_size):
-        proposals = propose_for_reuse(predictor, group, predictor.effort.in_full())
+        proposals = propose_for_reuse(predictor, group, EFFORTS[speed].in_full())
         for example, proposed in zip(group, proposals, strict=True):
             yield Lesson(Truth.of(example), proposed.candidates, proposed.prepared.selection.documents)

@@ -2,23 +2,27 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, gelu
+from torch.nn.functional import binary_cross_entropy_with_logits, gelu, normalize
 
+from reflectnet.config import Speed
 from reflectnet.documents.document import Integers
 from reflectnet.methods.base import Candidate
+from reflectnet.methods.effort import EFFORTS
 from reflectnet.methods.runner import scorer_rows
 from reflectnet.models.scorer import Scorer
 from reflectnet.reading.labelling import as_quoted, targets
 from reflectnet.training.teaching.lessons import FOLDS, Lesson
 from reflectnet.training.teaching.variant import Variant
 
-_PRIOR_WIDTHS = 0.5, 1.0, 2.0, 4.0, 8.0  # about how far the prior lets each group of weights move a logit
+_PRIOR_WIDTHS = 0.25, 0.5, 1.0, 2.0, 4.0, 8.0  # about how far the prior lets each group of weights move a logit
 _ITERATIONS = 30
+_OTHER_SPEED_WEIGHT = 0.3  # of a question as a speed reads it that is not the one taught
+_LEAST_DEVIATION = 1e-3  # of a state's number, as a share of the numbers' usual size
 
 
 class Tuned(NamedTuple):
@@ -32,21 +36,18 @@ class _Rows(NamedTuple):
 
     states: Tensor
     features: Tensor
-    output: Tensor
-    """Which of the two logits `ask` goes by."""
-    right: Tensor
-    weight: Tensor
+    targets: Tensor  # (rows, 2)
+    weights: Tensor  # (rows, 2); zero for an output that `ask` does not go by
     lesson: Tensor
 
     def where(self, wanted: Tensor) -> "_Rows":
         return _Rows(*(column[wanted] for column in self))
 
     def loss(self, logits: Tensor) -> Tensor:
-        given = logits.gather(1, self.output[:, None])[:, 0]
-        return binary_cross_entropy_with_logits(given, self.right, self.weight, reduction="sum")
+        return binary_cross_entropy_with_logits(logits, self.targets, self.weights, reduction="sum")
 
 
-def tuned(variant: Variant, lessons: Sequence[Lesson], folds: Integers) -> Tuned:
+def tuned(variant: Variant, lessons: Mapping[Speed, Sequence[Lesson]], folds: Integers) -> Tuned:
     """The prior is widened for as long as that lowers the loss on the unseen folds."""
     rows = _rows(variant, lessons)
     fold_of_row = torch.from_numpy(folds)[rows.lesson]
@@ -67,28 +68,33 @@ def tuned(variant: Variant, lessons: Sequence[Lesson], folds: Integers) -> Tuned
     return Tuned(_fit(variant.scorer, rows, best_width), best_scorers)
 
 
-def _rows(variant: Variant, lessons: Sequence[Lesson]) -> _Rows:
+def _rows(variant: Variant, lessons: Mapping[Speed, Sequence[Lesson]]) -> _Rows:
     """The first shortlist of each lesson and its last, as reading may stop at either."""
-    predictor = variant.predictor
     candidates: list[Candidate] = []
-    right = []
-    weights = []
+    row_targets = []
+    row_weights = []
     lesson_numbers = []
-    for number, lesson in enumerate(lessons):
-        shortlists = predictor.method.shortlists(lesson.candidates, predictor.effort)
-        del shortlists[1:-1]
-        for candidate in (candidate for shortlist in shortlists for candidate in shortlist):
-            candidates.append(candidate)
-            right.append(targets(lesson.truth, as_quoted(candidate, lesson.documents))[candidate.given_output])
-            weights.append(1 / len(shortlists))
-            lesson_numbers.append(number)
+    for speed, speed_lessons in lessons.items():
+        speed_weight = 1.0 if speed == variant.effort.speed else _OTHER_SPEED_WEIGHT
+        for number, lesson in enumerate(speed_lessons):
+            shortlists = variant.predictor.method.shortlists(lesson.candidates, EFFORTS[speed])
+            del shortlists[1:-1]
+            for candidate in (candidate for shortlist in shortlists for candidate in shortlist):
+                candidates.append(candidate)
+                row_targets.append(targets(lesson.truth, as_quoted(candidate, lesson.documents)))
+                row_weights.append([is_used * speed_weight / len(shortlists) for is_used in _used_outputs(candidate)])
+                lesson_numbers.append(number)
     return _Rows(
         *scorer_rows(candidates, variant.scorer),
-        output=torch.tensor([candidate.given_output for candidate in candidates], dtype=torch.long),
-        right=torch.tensor(right),
-        weight=torch.tensor(weights),
+        targets=torch.tensor(row_targets).view(len(candidates), 2),
+        weights=torch.tensor(row_weights).view(len(candidates), 2),
         lesson=torch.tensor(lesson_numbers, dtype=torch.long),
     )
+
+
+def _used_outputs(candidate: Candidate) -> list[bool]:
+    """Where there are chunks, the first output chooses among them, and the second among a chunk's answers."""
+    return [candidate.chunk is not None or output == candidate.given_output for output in range(2)]
 
 
 def _fit(old: Scorer, rows: _Rows, width: float) -> Scorer:
@@ -98,12 +104,13 @@ def _fit(old: Scorer, rows: _Rows, width: float) -> Scorer:
     `width` at one standard deviation. So one range of widths serves models of any size.
     """
     scorer = copy.deepcopy(old)
-    if not len(rows.right):
+    if not len(rows.lesson):
         return scorer
     inputs = scorer.joined(rows.states, rows.features)  # (rows, inputs)
-    mean = inputs.mean(0)
-    centred = inputs - mean
     old_hidden = scorer.hidden(inputs)  # (rows, hidden), before the activation
+    mean = inputs.mean(0)
+    transform = torch.block_diag(_state_transform(rows.states), torch.eye(rows.features.shape[1]))  # (inputs, inputs)
+    centred = (inputs - mean) @ transform
 
     gain = _size(scorer.output.weight) / 2  # the activation's slope is about a half
     groups = centred.tensor_split([scorer.state_size], dim=1)  # the states, and the features
@@ -127,11 +134,27 @@ def _fit(old: Scorer, rows: _Rows, width: float) -> Scorer:
 
     optimizer.step(loss)
     with torch.no_grad():
-        scorer.hidden.weight.add_(hidden_change * hidden_scale)
-        scorer.hidden.bias.sub_((hidden_change * hidden_scale) @ mean)  # the change was fitted on centred inputs
+        weight_change = (hidden_change * hidden_scale) @ transform.T  # (hidden, inputs)
+        scorer.hidden.weight.add_(weight_change)
+        scorer.hidden.bias.sub_(weight_change @ mean)  # the change was fitted on centred inputs
         scorer.output.weight.add_(output_change * output_scale)
         scorer.output.bias.add_(bias_change * width)
     return scorer
+
+
+def _state_transform(states: Tensor) -> Tensor:
+    """(state, state): it gives each number a deviation of 1, and removes the direction of the states' mean.
+
+    The state of a chunk that was not judged is zero, and the others lie far from it. That one difference would use up
+    the prior, and a change along it would move every judged chunk against every unjudged one, at all speeds.
+    """
+    known = states[states.any(1)]
+    if not len(known):
+        return states.new_zeros(states.shape[1], states.shape[1])
+    deviation = known.std(0, correction=0).clamp(min=_LEAST_DEVIATION * float(known.abs().mean()))
+    mean_direction = normalize(known.mean(0) / deviation, dim=0)
+    across_mean = torch.eye(len(deviation)) - torch.outer(mean_direction, mean_direction)
+    return across_mean / deviation[:, None]
 
 
 def _size(rows: Tensor) -> float:
