@@ -259,11 +259,12 @@ def teach(
     speed: Annotated[Speed | None, Option(help="The speed to teach it at. By default the model's own.")] = None,
     batch_size: BatchOption = 8,
     limit: LimitOption = None,
+    precision: Annotated[float, Option(help="The share of its answers that should be right.")] = 0.8,
 ) -> None:
     """Adapt a model to your own questions, as far as cross-validation shows that it helps."""
     from reflectnet.cli.teach import teach
 
-    print(teach(labels, output, model, speed, batch_size, limit))
+    print(teach(labels, output, model, speed, batch_size, limit, precision))
 
 
 @app.command()

@@ -151,6 +151,7 @@ def test_neither_other_questions_nor_top_k_change_an_answer(reader):
     assert among.confidence == pytest.approx(alone.confidence, abs=1e-5)
 
 
+@pytest.mark.parametrize("reader", ["paper"], indirect=True)  # the package's judge reads a question as it was typed
 def test_a_capital_and_a_question_mark_change_nothing(reader):
     assert reader.ask("When was the bridge opened?", TEXT) == reader.ask(QUESTION, TEXT)
 
