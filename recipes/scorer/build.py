@@ -3,6 +3,7 @@
 Stage one's candidates are kept under OUTPUT, so the same command continues, and another `--without` takes a minute.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from functools import partial
@@ -25,7 +26,6 @@ from reflectnet.methods.ranked.judged.features import GROUPS, CheckFeatures, Jud
 from reflectnet.methods.ranked.judged.replying import ChunkCandidate, replies
 from reflectnet.methods.runner import scored_by, scorer_rows
 from reflectnet.models.embedder import DEFAULT_EMBEDDER
-from reflectnet.models.features import HeadFeatures
 from reflectnet.models.model import DEFAULT_MODEL, Companion, Model
 from reflectnet.models.pretrained import Source
 from reflectnet.models.reflection import ReflectionModel, ReflectionShape
@@ -43,7 +43,16 @@ COMPANIONS = {
     "ranker": Source("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"),
     "judge": Source("google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a"),
 }
-FEATURES = tuple(name for group in (HeadFeatures, *GROUPS) for name in group._fields)
+# The reader's other head features only added noise. Those of yes and no would teach that yes is the safer guess.
+_HEAD_FEATURES = (
+    "heuristic_score",
+    "no_answer_probability",
+    "long_only_probability",
+    "single_span_probability",
+    "multi_span_probability",
+    "type_probability",
+)
+FEATURES = (*_HEAD_FEATURES, *(name for group in GROUPS for name in group._fields))
 _JUDGE_STATE_SIZE = 1024
 _WEIGHTS: dict[Speed, float] = {BALANCED.speed: 1.0, FAST.speed: 0.3}  # one scorer serves both
 _READ_AT_ONCE = 48
@@ -106,14 +115,19 @@ def mine(model: Model, corpora: Sequence[Path], cache: Path) -> list[Mined]:
 
 def rows_of(mined: Sequence[Mined], scorer: Scorer) -> Rows:
     pairs = [(question, candidate) for question in mined for candidate in question.candidates]
-    weights = [
-        (_WEIGHTS[question.speed], _WEIGHTS[question.speed] * (question.corpus != _TELLTALE)) for question, _ in pairs
-    ]
     return Rows(
         *scorer_rows([candidate for _, candidate in pairs], scorer),
         targets=torch.tensor([targets(question.truth, candidate) for question, candidate in pairs]),
-        weights=torch.tensor(weights),
+        weights=torch.tensor([weights for question in mined for weights in _weights(question)]),
     )
+
+
+def _weights(question: Mined) -> list[tuple[float, float]]:
+    """Of each candidate's long and short label. A chunk's label counts once, however many answers it has."""
+    weight = _WEIGHTS[question.speed]
+    chunks = [(candidate.document, candidate.chunk) for candidate in question.candidates]
+    answer_counts = Counter(chunks)
+    return [(weight / answer_counts[chunk], weight * (question.corpus != _TELLTALE)) for chunk in chunks]
 
 
 def answer_unseen(mined: Sequence[Mined], like: Scorer, settings: Settings) -> Iterator[tuple[Mined, Answered]]:

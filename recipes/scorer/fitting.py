@@ -17,15 +17,15 @@ from reflectnet.models.scorer import Scorer
 class Settings(NamedTuple):
     """Chosen by leaving out one training corpus at a time."""
 
-    components: int = 128
-    state_scale: float = 1.0
+    components: int = 192
+    state_scale: float = 9.0
     """The length of a typical `h`, where a feature has a deviation of 1."""
     networks: int = 4
     width: int = 8
     """Of each network's hidden layer."""
-    decay: float = 10.0
+    decay: float = 80.0
     """The weight of the squared weights, beside a loss that is summed over the candidates."""
-    iterations: int = 80
+    iterations: int = 50
 
     @property
     def hidden_size(self) -> int:

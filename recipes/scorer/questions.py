@@ -11,9 +11,9 @@ from recipes.default_sample import is_kept_for_scorer
 from recipes.generated import like_files
 
 # How many questions of each set.
-WORKPLACE = dict.fromkeys(["handbooks", "terms", "hardware", "software", "guidance", "records"], 128)
-BUSINESS = {"contracts": 120, "ndas": 88, "benefits": 104}
-READERS_OWN = {"wikitables": 88, "reports": 88, "students": 56, "boolq": 48, "nq": 48, "nq-gathered": 32}
+WORKPLACE = dict.fromkeys(["handbooks", "terms", "hardware", "software", "guidance", "records"], 96)
+BUSINESS = {"contracts": 90, "ndas": 66, "benefits": 78}
+READERS_OWN = {"wikitables": 66, "reports": 66, "students": 42, "boolq": 36, "nq": 36, "nq-gathered": 24}
 _LIKE_FOLDERS, _QUESTIONS_A_FOLDER = 16, 6
 
 

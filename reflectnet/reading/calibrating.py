@@ -36,6 +36,11 @@ class Answered(NamedTuple):
     def yes_no(self) -> YesNo:
         return self.best.answer.yes_no if self.best else "NONE"
 
+    @property
+    def is_chunk(self) -> bool:
+        """Whether a passage is given in place of a short answer."""
+        return bool(self.best and self.best.candidate.chunk and not self.best.answer.has_short)
+
 
 class Labelled(NamedTuple):
     """A labelled question, with the two hashes by which `Model.seen` would know it."""
@@ -101,7 +106,14 @@ def fit_part(answers: Sequence[Answered], part: Part, fit: Callable[[Sequence[nq
     if not calibrator.fitted:
         calibrator = fit(every)
     if calibrator.fitted and part != "long":
-        return calibration.with_yes_no_apart(calibrator, every, yes_no)
+        calibrator = calibration.with_yes_no_apart(calibrator, every, yes_no)
+    # Where a passage stands in for an unsure span, passages are the weakest kind of reply. Sure spans must not make up
+    # for them, so they alone set the threshold.
+    chunks = [
+        outcome for outcome, answered in zip(every, answers, strict=True) if outcome.answered and answered.is_chunk
+    ]
+    if calibrator.fitted and part == "given" and len(chunks) >= MIN_ANSWERS:
+        return calibrator.spread_over(chunks)
     return calibrator
 
 

@@ -3,9 +3,12 @@
 import math
 import random
 
+from reflectnet.datasets.example import Label
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.methods.base import Quotation, Scored
 from reflectnet.methods.ranked.judged.replying import ChunkCandidate, replies
+from reflectnet.reading.calibrating import Answered, refit
+from reflectnet.reading.labelling import Truth
 from reflectnet.reading.policy import Policy
 from reflectnet.scoring.calibration import Calibration, Calibrator
 
@@ -84,3 +87,17 @@ def test_asking_for_more_never_changes_the_first_and_the_closest_are_the_best_th
         assert logits == sorted(logits, reverse=True) and logits[0] >= first.given > -math.inf
         assert len(logits) == min(len({answer.candidate.chunk.span for answer in answers}), 3)
         assert not any(passage.answer.has_short for passage in first.closest)
+
+
+def test_the_threshold_holds_for_passages_alone_however_many_sure_spans_there_are():
+    rng = random.Random(0)
+
+    def answered(long, short):
+        is_right = rng.random() < 1 / (1 + math.exp(-max(long, short)))
+        label = Label("span", (("30 days",),)) if is_right else Label("none")
+        return Answered(Truth((), label), replies([scored("30 days", long, short)], 1)[0])
+
+    passages = [answered(rng.uniform(-2, 2), -5) for _ in range(1500)]
+    calibrator = refit(Calibration(), [*passages, *(answered(5, 5) for _ in range(1500))]).given
+    kept = [each for each in passages if calibrator.confidence(each.best.given) >= calibrator.threshold_for(0.8)]
+    assert 0.76 <= sum(each.truth.has_long for each in kept) / len(kept) <= 0.85
