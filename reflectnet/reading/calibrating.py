@@ -37,6 +37,11 @@ class Answered(NamedTuple):
         return self.best.answer.yes_no if self.best else "NONE"
 
     @property
+    def is_unverifiable_yes_no(self) -> bool:
+        """A label that only quotes a passage does not say whether yes or no is true."""
+        return self.yes_no != "NONE" and self.truth.label is not None and self.truth.label.kind == "passage"
+
+    @property
     def is_chunk(self) -> bool:
         """Whether a passage is given in place of a short answer."""
         return bool(self.best and self.best.candidate.chunk and not self.best.answer.has_short)
@@ -106,7 +111,8 @@ def fit_part(answers: Sequence[Answered], part: Part, fit: Callable[[Sequence[nq
     if not calibrator.fitted:
         calibrator = fit(every)
     if calibrator.fitted and part != "long":
-        calibrator = calibration.with_yes_no_apart(calibrator, every, yes_no)
+        known = [index for index, answered in enumerate(answers) if not answered.is_unverifiable_yes_no]
+        calibrator = calibration.with_yes_no_apart(calibrator, [every[i] for i in known], [yes_no[i] for i in known])
     # Where a passage stands in for an unsure span, passages are the weakest kind of reply. Sure spans must not make up
     # for them, so they alone set the threshold.
     chunks = [

@@ -27,7 +27,7 @@ def tuned_checker(folder):
 
 def loss_of(checker, prompt, text):
     """Minus the log-probability of a reply, by transformers' own forward pass."""
-    [reply] = checker.replies([text])
+    reply = checker._tokenizer.encode(text).ids
     return checker.encoder.transformer(torch.tensor(prompt)[None], labels=torch.tensor(reply)[None]).loss * len(reply)
 
 

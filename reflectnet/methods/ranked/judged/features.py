@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from reflectnet.documents.annotation import Span
 from reflectnet.methods.ranked.judged.checking import Checks, written
-from reflectnet.methods.ranked.judged.finding import Search
-from reflectnet.methods.ranked.judged.judging import Judgements, likeness
+from reflectnet.methods.ranked.judged.finding import Search, likeness
+from reflectnet.methods.ranked.judged.judging import Judgements
 from reflectnet.methods.ranked.judged.names import lacking, path_words
 from reflectnet.methods.ranked.judged.question import Form
 from reflectnet.methods.ranked.judged.reading import Reading
@@ -52,6 +52,8 @@ class NameFeatures(NamedTuple):
     file_lacks_code: float
     other_file_has_name: float
     """That its file lacks a name or a code that another file has."""
+    file_is_singled_out: float
+    """That its file has all the names and codes, where another lacks some."""
     collection_lacks_name: float
     collection_lacks_terms: float
     """As a share of the question's terms. This one sees a name that was typed with no capital."""
@@ -62,7 +64,7 @@ class NameFeatures(NamedTuple):
     twin: float
     """How like it is to the likest chunk of another file. Among twins, only a name can tell the right one."""
     twin_and_lacks_term: float
-    """`twin`, where its file lacks a name or the collection a term."""
+    """`twin`, where its file lacks a name or the collection a term, and nothing singles its file out."""
 
 
 class JudgeFeatures(NamedTuple):
@@ -165,7 +167,8 @@ class Evidence:
         text = " ".join([*path_words(self.search.document_of(place)), found.chunk.text])
         in_path = self._terms_in_paths[place]
         other_files = [other for other in self.search.found if other.document != found.document]
-        twin = max((likeness(found, other) for other in other_files), default=0.0)
+        twin = max((likeness(found.chunk.body, other.chunk.body) for other in other_files), default=0.0)
+        is_singled_out = not file_lacks and any(self.search.lacking_by_file)
         return NameFeatures(
             chunk_lacks_name=bool(lacking(wording.names, text)),
             chunk_lacks_code=bool(lacking(wording.codes, text)),
@@ -173,12 +176,13 @@ class Evidence:
             file_lacks_name=not file_lacks.isdisjoint(wording.names),
             file_lacks_code=not file_lacks.isdisjoint(wording.codes),
             other_file_has_name=found.lacks_name_of_other_file,
+            file_is_singled_out=is_singled_out,
             collection_lacks_name=any(map(findings.lacks, file_lacks)),
             collection_lacks_terms=_share(wording.terms, findings.lacking_terms),
             path_has_terms=any(in_path - other for other in self._terms_in_paths),
             other_path_has_terms=any(other - in_path - self._chunk_terms[place] for other in self._terms_in_paths),
             twin=twin,
-            twin_and_lacks_term=twin * bool(file_lacks or findings.lacking_terms),
+            twin_and_lacks_term=twin * bool(file_lacks or findings.lacking_terms) * (not is_singled_out),
         )
 
     def _judge(self, place: int) -> JudgeFeatures:

@@ -1,13 +1,14 @@
 """Finding: words and meaning propose chunks, and the ranker orders them."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from reflectnet.documents.document import Document
 from reflectnet.methods.effort import Effort
-from reflectnet.methods.ranked.judged.names import lacking_in_file, path_words
+from reflectnet.methods.ranked.judged.names import lacking_in_file, names_in_files, path_words
 from reflectnet.methods.ranked.judged.networks import Networks
 from reflectnet.methods.ranked.judged.question import Wording
 from reflectnet.retrieval import engine
@@ -15,6 +16,7 @@ from reflectnet.retrieval.chunks import Chunk
 from reflectnet.retrieval.collection import Collection, InMemory
 from reflectnet.retrieval.finding import Findings, Hit
 
+TWIN = 0.6  # two files' chunks are copies of one text if this share of their terms is the same
 _WIDER_BY_WORDS = 2.5  # words alone find less, so the ranker gets this many times more of what they propose
 _LEAST_KEPT = 6
 _COSINE_WEIGHT = 40.0  # cosines differ by hundredths, and the ranker's logits by units
@@ -59,6 +61,10 @@ def search(wording: Wording, collection: Collection, networks: Networks, effort:
     findings = collection.find(wording.text, networks.embedder, int(_WIDER_BY_WORDS * effort.ranked_chunks))
     has_meaning = findings.meaning_is_complete and any(hit.meaning_rank for hit in findings.hits)
     hits = list(findings.hits[: effort.ranked_chunks] if has_meaning else findings.hits)
+    if _has_twins(hits[:_LEAST_KEPT]):
+        # Only a name can tell these files apart, so look for one that was typed with no capital.
+        typed = names_in_files(wording.text, findings.documents, _MOST_NAMED_FILES)
+        wording = wording._replace(names=tuple(dict.fromkeys([*wording.names, *typed])))
     lacking_by_file = [lacking_in_file([*wording.names, *wording.codes], file) for file in findings.documents]
     if not hits:
         return Search(wording, findings, [], lacking_by_file, findings.is_partial)
@@ -80,6 +86,18 @@ def search(wording: Wording, collection: Collection, networks: Networks, effort:
     cosines = _cosines(wording, [hits[index] for index in kept], networks)
     best = [found[index]._replace(cosine=cosine) for index, cosine in zip(kept, cosines, strict=True)]
     return Search(wording, findings, sorted(best, key=lambda chunk: -chunk.relevance), lacking_by_file, is_partial)
+
+
+def likeness(one: str, other: str) -> float:
+    """The share of their terms that two texts have in common."""
+    terms = set(engine.terms(one))
+    other_terms = set(engine.terms(other))
+    return len(terms & other_terms) / max(len(terms | other_terms), 1)
+
+
+def _has_twins(hits: Sequence[Hit]) -> bool:
+    pairs = ((one, other) for one, other in combinations(hits, 2) if one.document != other.document)
+    return any(likeness(one.chunk.body, other.chunk.body) >= TWIN for one, other in pairs)
 
 
 def _from_named_files(

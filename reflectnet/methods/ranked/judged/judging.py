@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from reflectnet.methods.effort import Effort
-from reflectnet.methods.ranked.judged.finding import Found, Search
+from reflectnet.methods.ranked.judged.finding import TWIN, Search, likeness
 from reflectnet.methods.ranked.judged.networks import Networks
 from reflectnet.models.judge import Judgement
-from reflectnet.retrieval import engine
 
 Judgements = dict[int, Judgement]
 """By a chunk's place in `Search.found`."""
@@ -14,8 +13,7 @@ Judgements = dict[int, Judgement]
 SURE_ODDS = 1.5  # not a confidence, so that neither calibrating nor teaching can change what is read
 _ONE_AT_A_TIME = 2  # after this many chunks, the rest are judged together
 _HOPELESS = 6.0  # a chunk this far below the most relevant is not judged
-_CLOSE = 1.0  # another file's chunk is a rival if its relevance is this near
-_TWIN = 0.6  # or if this share of their terms is the same
+_CLOSE = 1.0  # another file's chunk is a rival if its relevance is this near, or if they are twins
 
 
 def judge(searches: Sequence[Search], networks: Networks, effort: Effort) -> list[Judgements]:
@@ -41,16 +39,9 @@ def rival_of(search: Search, place: int) -> int | None:
         is_ruled_out = other.lacks_name_of_other_file and not chosen.lacks_name_of_other_file
         if other.document == chosen.document or other.chunk.body == chosen.chunk.body or is_ruled_out:
             continue
-        if other.relevance > chosen.relevance - _CLOSE or likeness(chosen, other) >= _TWIN:
+        if other.relevance > chosen.relevance - _CLOSE or likeness(chosen.chunk.body, other.chunk.body) >= TWIN:
             return other_place
     return None
-
-
-def likeness(one: Found, other: Found) -> float:
-    """The share of their terms that two chunks have in common."""
-    terms = set(engine.terms(one.chunk.body))
-    other_terms = set(engine.terms(other.chunk.body))
-    return len(terms & other_terms) / max(len(terms | other_terms), 1)
 
 
 def _next_turn(search: Search, judgements: Judgements, effort: Effort) -> list[int]:

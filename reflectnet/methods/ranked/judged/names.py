@@ -1,11 +1,12 @@
 """Which of a question's names, codes and numbers a text lacks. To a network, VX-210-S looks just like VX-210."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import PurePath
 
 from reflectnet.documents.document import Document
+from reflectnet.retrieval import engine
 
 _PATH_PARTS = 3  # the file's name, and the folders nearest to it
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
@@ -23,6 +24,18 @@ def lacking(words: Iterable[str], text: str) -> list[str]:
 
 def lacking_in_file(words: Iterable[str], document: Document) -> list[str]:
     return lacking(lacking(words, " ".join(path_words(document))), document.text)
+
+
+def names_in_files(question: str, documents: Sequence[Document], most_files: int) -> list[str]:
+    """The question's lower-case words that just a few of the files have, and that they write only with a capital."""
+    texts = [" ".join([*path_words(document), document.text]) for document in documents]
+    names = []
+    for word in dict.fromkeys(filter(str.islower, _PIECE.findall(question))):
+        spellings = [set(_pattern(word).findall(text)) for text in texts]
+        is_rare = 0 < sum(map(bool, spellings)) <= min(most_files, len(documents) - 1)
+        if is_rare and engine.terms(word) and not any(spelling.islower() for spelling in set().union(*spellings)):
+            names.append(word)
+    return names
 
 
 def path_words(document: Document) -> list[str]:

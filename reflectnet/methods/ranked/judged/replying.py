@@ -6,17 +6,20 @@ from itertools import islice
 from statistics import fmean
 from typing import NamedTuple, cast
 
+import numpy as np
 from msgspec.structs import replace
 
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.methods.base import Candidate, Quotation, Scored
 from reflectnet.methods.ordering import CLOSEST, distinct
+from reflectnet.methods.ranked.judged.finding import TWIN, likeness
 from reflectnet.scoring.labels import words
 
 # These are logits, not confidences, so that calibrating cannot change which answer is meant.
 _SURE_SHORT = 1.0  # below it, the chunk is the safer reply
 _LIKELY = 0.0  # two files disagree if their answers are each likelier right than wrong
-_TWIN = 0.6  # chunks are copies of one text if this share of their words is the same
+_NEAR_TWIN = 2.5  # a copy with other figures in it disagrees if it is no further behind than this
+_WRONG_SUBJECT = -1.0  # the most that a chunk scores if its file is about something else
 
 
 class ChunkCandidate(Candidate, frozen=True, array_like=True):
@@ -42,7 +45,7 @@ class _Chunk(NamedTuple):
 def replies(scored: Sequence[Scored], count: int) -> list[Scored]:
     """Up to `count`, best first. The first carries the closest passages, and any answer that contradicts it."""
     by_chunk: dict[tuple[int, Span], list[Scored]] = {}
-    for answer in scored:
+    for answer in map(_doubting_subject, scored):
         by_chunk.setdefault((answer.document, _chunk_of(answer).span), []).append(answer)
     chunks = sorted(map(_chunk, by_chunk.values()), key=lambda chunk: -chunk.passage.long)
     if not chunks:
@@ -61,6 +64,22 @@ def replies(scored: Sequence[Scored], count: int) -> list[Scored]:
     further_spans = [answer for chunk in chunks for answer in chunk.answers[1:] if answer.answer.short]
     rest = sorted([*(chunk.reply for chunk in others), *further_spans], key=lambda answer: -answer.given)
     return list(islice(distinct([first, *rest]), count))
+
+
+def _doubting_subject(answer: Scored) -> Scored:
+    """A file is about something else if it lacks the question's part code, or is one of like files and lacks its name.
+
+    The scorer only leans that way, as the judge is sure of such a chunk, and few training questions are like this.
+    """
+    features = answer.candidate.features
+    if not (features["file_lacks_code"] or (features["file_lacks_name"] and features["twin"] >= TWIN)):
+        return answer
+
+    def capped(logit: float) -> float:
+        """A smooth minimum, which keeps the order of such chunks."""
+        return -float(np.logaddexp(-logit, -_WRONG_SUBJECT))
+
+    return replace(answer, long=capped(answer.long), short=capped(answer.short))
 
 
 def _chunk(answers: Sequence[Scored]) -> _Chunk:
@@ -82,15 +101,16 @@ def _chunk_of(answer: Scored) -> Quotation:
 
 def _excludes(one: _Chunk, other: _Chunk) -> bool:
     """Whether two files are each likely to answer, and answer differently."""
-    if one.passage.document == other.passage.document or min(one.passage.long, other.passage.long) < _LIKELY:
+    if one.passage.document == other.passage.document or one.passage.long < _LIKELY:
         return False
     first, second = one.answers[0], other.answers[0]
     if min(first.short, second.short) >= _LIKELY:
         return _differ(_words(first), _words(second))
     # With no short answers to compare, they disagree if they are copies of one text with other figures in it.
-    first_words, second_words = _words(one.passage), _words(other.passage)
-    are_twins = len(first_words & second_words) >= _TWIN * len(first_words | second_words)
-    return are_twins and _differ(_numbers(first_words), _numbers(second_words))
+    is_near = other.passage.long >= min(one.passage.long - _NEAR_TWIN, _LIKELY)
+    is_ruled_out = second.candidate.features["other_file_has_name"]
+    are_twins = likeness(one.passage.texts[0], other.passage.texts[0]) >= TWIN
+    return is_near and not is_ruled_out and are_twins and _differ(_numbers(one.passage), _numbers(other.passage))
 
 
 def _differ(one: set[str], other: set[str]) -> bool:
@@ -102,5 +122,5 @@ def _words(answer: Scored) -> set[str]:
     return set(words(" ".join(answer.texts)))
 
 
-def _numbers(among: set[str]) -> set[str]:
-    return {word for word in among if any(map(str.isdigit, word))}
+def _numbers(answer: Scored) -> set[str]:
+    return {word for word in _words(answer) if any(map(str.isdigit, word))}

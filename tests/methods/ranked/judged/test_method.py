@@ -78,11 +78,12 @@ def test_fast_never_asks_the_judge(propose, judged):
 
 
 @pytest.mark.parametrize("path", ["Initech contract.md", "Initech/contract.md", "contract 40.md"])
-def test_among_many_like_files_the_one_that_is_named_is_judged_first(propose, judged, path):
+@pytest.mark.parametrize("typed", ["Initech", "initech"])
+def test_among_many_like_files_the_one_that_is_named_is_judged_first(propose, judged, path, typed):
     others = [file(f"contract {n}.md", "It is with a firm.", f"The notice period is {n} days.") for n in range(40)]
     opening = "It is with a firm." if "Initech" in path else "It is with Initech."
     named = file(path, opening, "The notice period is 99 days.")
-    sources, candidates = propose("How long is the notice period for Initech?", [*others, named])
+    sources, candidates = propose(f"How long is the notice period for {typed}?", [*others, named])
     assert "99 days" in judged[0] and len(judged) == 1
     assert all((sources[each.document] != path) == each.features["other_file_has_name"] for each in candidates)
 

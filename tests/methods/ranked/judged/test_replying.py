@@ -6,6 +6,7 @@ import random
 from reflectnet.datasets.example import Label
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.methods.base import Quotation, Scored
+from reflectnet.methods.ranked.judged.features import NameFeatures
 from reflectnet.methods.ranked.judged.replying import ChunkCandidate, replies
 from reflectnet.reading.calibrating import Answered, refit
 from reflectnet.reading.labelling import Truth
@@ -16,12 +17,13 @@ SURE, UNSURE = 4.0, -2.0
 CALIBRATION = Calibration(given=Calibrator(fitted=True, spread=(0.99, 0.9, 0.6, 0.2), yes_no=((3.0, 0.9),)))
 
 
-def scored(said, long, short, document=0, start=0, text=None, **fields):
+def scored(said, long, short, document=0, start=0, text=None, features=(), **fields):
     chunk = Quotation(Span(start, start + 20), text or f"Clause {start} of file {document} says {said}.")
     is_yes_no = said in ("yes", "no")
     spans = () if is_yes_no else (Span(start + len(said), start + len(said) + 1),)
     answer = Annotation(chunk.span, spans, said.upper() if is_yes_no else "NONE")
-    candidate = ChunkCandidate(answer, document, [said], 0.0, {}, is_judged_as_given=True, chunk=chunk, **fields)
+    named = dict.fromkeys(NameFeatures._fields, 0.0) | dict(features)
+    candidate = ChunkCandidate(answer, document, [said], 0.0, named, is_judged_as_given=True, chunk=chunk, **fields)
     return Scored.from_outputs(candidate, [long, short])
 
 
@@ -65,6 +67,12 @@ def test_copies_of_a_text_with_other_figures_disagree_even_with_no_short_answer(
     text = "To leave the firm you write to your manager, and then you work for {} more days."
     answers = [scored("write", SURE, UNSURE, n, text=text.format(days)) for n, days in enumerate([14, 28])]
     assert given(answers) is None
+
+
+def test_a_file_that_lacks_the_code_or_among_twins_the_name_never_answers_however_sure_the_scorer_is():
+    assert not given([scored("9 kg", 9.0, 9.0, features={"file_lacks_code": 1})])
+    assert not given([scored("9 kg", 9.0, 9.0, features={"file_lacks_name": 1, "twin": 0.8})])
+    assert given([scored("9 kg", 9.0, 9.0, features={"file_lacks_name": 1, "twin": 0.1})])
 
 
 def test_files_that_agree_or_an_unlikely_rival_are_no_conflict():
