@@ -110,17 +110,17 @@ def fit_part(answers: Sequence[Answered], part: Part, fit: Callable[[Sequence[nq
     calibrator = fit(quotes) if fits_quotes else Calibrator()
     if not calibrator.fitted:
         calibrator = fit(every)
-    if calibrator.fitted and part != "long":
-        known = [index for index, answered in enumerate(answers) if not answered.is_unverifiable_yes_no]
-        calibrator = calibration.with_yes_no_apart(calibrator, [every[i] for i in known], [yes_no[i] for i in known])
+    if not calibrator.fitted or part == "long":
+        return calibrator
+
+    chunks = [every[index] for index, answered in enumerate(answers) if answered.is_chunk and every[index].answered]
+    known = [index for index, answered in enumerate(answers) if not answered.is_unverifiable_yes_no]
+    calibrator = calibration.with_yes_no_apart(
+        calibrator, [every[index] for index in known], [yes_no[index] for index in known], balanced=not chunks
+    )
     # Where a passage stands in for an unsure span, passages are the weakest kind of reply. Sure spans must not make up
     # for them, so they alone set the threshold.
-    chunks = [
-        outcome for outcome, answered in zip(every, answers, strict=True) if outcome.answered and answered.is_chunk
-    ]
-    if calibrator.fitted and part == "given" and len(chunks) >= MIN_ANSWERS:
-        return calibrator.spread_over(chunks)
-    return calibrator
+    return calibrator.spread_over(chunks) if part == "given" and len(chunks) >= MIN_ANSWERS else calibrator
 
 
 def _by_heuristic(answers: Sequence[Answered], part: Part) -> list[nq.Outcome]:

@@ -127,7 +127,9 @@ def fit(logits: Sequence[Outcome], heuristic: Sequence[Outcome]) -> Calibrator:
     return calibrator.spread_over(answers)
 
 
-def with_yes_no_apart(calibrator: Calibrator, outcomes: Sequence[Outcome], said: Sequence[YesNo]) -> Calibrator:
+def with_yes_no_apart(
+    calibrator: Calibrator, outcomes: Sequence[Outcome], said: Sequence[YesNo], balanced: bool = True
+) -> Calibrator:
     """Give answers of yes or no a threshold of their own. `said` tells, for each outcome, whether it is one.
 
     That threshold is stricter, so they leave the `spread`: those that it withholds must not raise the others'.
@@ -137,13 +139,14 @@ def with_yes_no_apart(calibrator: Calibrator, outcomes: Sequence[Outcome], said:
     yes_no_answers = [(outcome, word) for outcome, word in answers if word != "NONE"]
     if len(quoted_answers) >= MIN_ANSWERS:
         calibrator = calibrator.spread_over(quoted_answers)
-    return replace(calibrator, yes_no=shown_precisions(yes_no_answers) or calibrator.yes_no)
+    return replace(calibrator, yes_no=shown_precisions(yes_no_answers, balanced) or calibrator.yes_no)
 
 
-def shown_precisions(said: Sequence[tuple[Outcome, YesNo]]) -> tuple[tuple[float, float], ...]:
+def shown_precisions(said: Sequence[tuple[Outcome, YesNo]], balanced: bool = True) -> tuple[tuple[float, float], ...]:
     """`Calibrator.yes_no`, by Platt scaling of these answers of yes or no alone. Empty if they are too few.
 
-    Questions whose answer is yes weigh as much in all as the others, so that always saying one word shows no skill.
+    If `balanced`, questions whose answer is yes weigh as much in all as the others, so that always saying one word
+    shows no skill. That is not for a reader that has already kept its unsure ones back: few of the rest are wrong.
     """
     logits = [outcome.score for outcome, _ in said]
     right = [outcome.right for outcome, _ in said]
@@ -151,9 +154,9 @@ def shown_precisions(said: Sequence[tuple[Outcome, YesNo]]) -> tuple[tuple[float
     truth_is_yes = [outcome.right == (word == "YES") for outcome, word in said]
     yes_count = sum(truth_is_yes)
     no_count = len(said) - yes_count
-    if len(said) < MIN_ANSWERS or min(yes_count, no_count) < _MIN_YES_AND_NO:
+    if len(said) < MIN_ANSWERS or (balanced and min(yes_count, no_count) < _MIN_YES_AND_NO):
         return ()
-    weights = [len(said) / 2 / (yes_count if is_yes else no_count) for is_yes in truth_is_yes]
+    weights = [len(said) / 2 / (yes_count if is_yes else no_count) if balanced else 1.0 for is_yes in truth_is_yes]
 
     # One right and one wrong answer are added at the median, to keep a clean record short of certainty.
     median = float(np.median(logits))

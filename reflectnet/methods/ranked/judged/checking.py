@@ -67,7 +67,8 @@ def _worth_checking(search: Search, judgements: Judgements, readings: Sequence[R
             support[reading.place] = judgements[reading.place].odds + max(reader_support, -1.0)
     worthy = [place for place in support if support[place] >= _WORTH_CHECKING]
     if not worthy:
-        return []
+        # Where the answer is no, the judge tends to say that the passage has none. So that is no reason not to ask.
+        return [0] if search.wording.form == Form.YES_NO and 0 in support else []
     best = max(worthy, key=support.__getitem__)
     rival = rival_of(search, best)
     return [best, rival] if rival in worthy else [best]

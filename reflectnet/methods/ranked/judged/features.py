@@ -92,6 +92,10 @@ class CheckFeatures(NamedTuple):
     """Of the likeliest answer that shares no word with it."""
     check_no_answer_probability: float = 0.0
     check_yes_no_margin: float = 0.0
+    check_no_margin: float = 0.0
+    """The same for a no alone. The judge leans to yes, so its no says more."""
+    check_leans_to_no: float = 0.0
+    """How far it prefers no, whichever answer this is. It speaks for a chunk that the judge's odds speak against."""
 
 
 class AnswerFeatures(NamedTuple):
@@ -210,6 +214,8 @@ class Evidence:
             check_unlike_probability=max((math.exp(check.answers[other]) for other in unlike), default=0.0),
             check_no_answer_probability=math.exp(check.no_answer),
             check_yes_no_margin=0.0 if reading.answer.short else margin,
+            check_no_margin=margin if reading.answer.yes_no == "NO" else 0.0,
+            check_leans_to_no=0.0 if reading.answer.short else max(check.answers["no"] - check.answers["yes"], 0.0),
         )
 
     def _answer(self, reading: Reading) -> AnswerFeatures:

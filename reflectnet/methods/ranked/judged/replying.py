@@ -16,7 +16,7 @@ from reflectnet.methods.ranked.judged.finding import TWIN, likeness
 from reflectnet.scoring.labels import words
 
 # These are logits, not confidences, so that calibrating cannot change which answer is meant.
-_SURE_SHORT = 1.0  # below it, the chunk is the safer reply
+_SURE_SHORT = 0.7  # below it, the chunk is the safer reply
 _LIKELY = 0.0  # two files disagree if their answers are each likelier right than wrong
 _NEAR_TWIN = 2.5  # a copy with other figures in it disagrees if it is no further behind than this
 _WRONG_SUBJECT = -1.0  # the most that a chunk scores if its file is about something else

@@ -72,6 +72,11 @@ def test_a_copy_in_another_file_is_judged_too_as_it_may_disagree(propose, judged
     assert len(judged) == 2
 
 
+def test_a_closed_question_is_checked_even_where_the_judge_saw_no_answer(propose, judged):
+    _, candidates = propose("Is there a notice?", [file("a.md", "No notice is needed.")])
+    assert [candidate.features["is_checked"] for candidate in candidates] == [1, 1]
+
+
 def test_fast_never_asks_the_judge(propose, judged):
     _, candidates = propose("How long is the notice period?", [file("a.md", *CLAUSES)], FAST)
     assert candidates and not judged
