@@ -78,7 +78,7 @@ def _show_shares(title: str, subsets: Mapping[str, Sequence[Asked]]) -> None:
         marks = _marks(subset)
         totals = tally.tally(marks)
         shares = [_share(marks, share) for share in _SHARE_TITLES]
-        without_passages = [mark._replace(given=mark.given and not mark.long_only) for mark in marks]
+        without_passages = [mark._replace(given=False, right=False) if mark.long_only else mark for mark in marks]
         false_short_answers = _share(without_passages, "false_answers")
         rows.append([name, totals.questions, totals.given, *shares, false_short_answers, _calibration(totals)])
     titles = [*_SHARE_TITLES.values(), "false short answers", "calibration error (by chance)"]
