@@ -17,6 +17,7 @@ from reflectnet.scoring.labels import words
 
 # These are logits, not confidences, so that calibrating cannot change which answer is meant.
 _SURE_SHORT = 0.7  # below it, the chunk is the safer reply
+_SURE_NO = 1.5  # the judge also says no where a passage is silent, so a no must be surer
 _LIKELY = 0.0  # two files disagree if their answers are each likelier right than wrong
 _NEAR_TWIN = 2.5  # a copy with other figures in it disagrees if it is no further behind than this
 _WRONG_SUBJECT = -1.0  # the most that a chunk scores if its file is about something else
@@ -39,7 +40,8 @@ class _Chunk(NamedTuple):
         best = self.answers[0]
         if cast(ChunkCandidate, best.candidate).wants_span:
             return best
-        return replace(best, passage=self.passage) if best.short >= _SURE_SHORT else self.passage
+        is_sure = best.short >= (_SURE_NO if best.answer.yes_no == "NO" else _SURE_SHORT)
+        return replace(best, passage=self.passage) if is_sure else self.passage
 
 
 def replies(scored: Sequence[Scored], count: int) -> list[Scored]:

@@ -49,6 +49,11 @@ def test_a_yes_that_is_not_sure_enough_gives_the_deciding_sentences():
     assert given([scored("yes", SURE, UNSURE), scored("no", SURE, SURE)]) == ("NO", "no")
 
 
+def test_a_no_must_be_surer_than_a_span():
+    assert replies([scored("30 days", SURE, 1.0)], 1)[0].answer.has_short
+    assert not replies([scored("no", SURE, 1.0)], 1)[0].answer.has_short
+
+
 def test_a_caller_who_needs_a_span_never_gets_the_passage_instead():
     [reply] = replies([scored("30 days", SURE, UNSURE, wants_span=True)], 1)
     assert (reply.texts, reply.given, reply.passage) == (["30 days"], UNSURE, None)
