@@ -6,7 +6,7 @@ Where two unlike readers agree, they are seldom wrong.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from reflectnet.documents.annotation import Annotation
+from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.documents.document import Document
 from reflectnet.methods.ranked.judged.finding import Search
 from reflectnet.methods.ranked.judged.judging import Judgements, rival_of
@@ -51,10 +51,17 @@ def check(
 
 
 def written(answer: Annotation, document: Document) -> str:
-    """A short answer as the user is shown it, and as the judge would write it. Empty if there is none."""
+    """A short answer as the user is shown it. Empty if there is none."""
     if answer.yes_no != "NONE":
         return answer.yes_no.lower()
     return ", ".join(map(document.rendered, document.joined(answer.short)))
+
+
+def as_checked(answer: Annotation, document: Document) -> str:
+    """A short answer as the judge would write it. It copies a list in running text whole, with any asides."""
+    if len(answer.short) > 1 and document.holder(answer.short[0].start) == document.holder(answer.short[-1].start):
+        return document.rendered(Span(answer.short[0].start, answer.short[-1].end))
+    return written(answer, document)
 
 
 def _worth_checking(search: Search, judgements: Judgements, readings: Sequence[Reading]) -> list[int]:
@@ -77,7 +84,7 @@ def _worth_checking(search: Search, judgements: Judgements, readings: Sequence[R
 def _quiz(search: Search, place: int, readings: Sequence[Reading]) -> Quiz:
     wants_yes_no = search.wording.form == Form.YES_NO
     spans = sorted(
-        {written(reading.answer, search.document_of(place)) for reading in readings if reading.place == place}
+        {as_checked(reading.answer, search.document_of(place)) for reading in readings if reading.place == place}
     )
     answers = YES_NO_SPELLINGS if wants_yes_no else spans
     return Quiz(search.wording.text, search.found[place].chunk.text, (*answers, UNANSWERABLE), wants_yes_no)

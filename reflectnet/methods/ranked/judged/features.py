@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reflectnet.documents.annotation import Span
-from reflectnet.methods.ranked.judged.checking import Checks, written
+from reflectnet.methods.ranked.judged.checking import Checks, as_checked, written
 from reflectnet.methods.ranked.judged.finding import Search, likeness
 from reflectnet.methods.ranked.judged.judging import Judgements
 from reflectnet.methods.ranked.judged.names import lacking, path_words
@@ -201,8 +201,12 @@ class Evidence:
     def _check(self, reading: Reading) -> CheckFeatures:
         if reading.place not in self.checks:
             return CheckFeatures()
-        check, text = self.checks[reading.place], self.written(reading)
-        others = {self.written(other) for other in self.readings if other.place == reading.place} - {text}
+        check = self.checks[reading.place]
+        document = self.search.document_of(reading.place)
+        text = as_checked(reading.answer, document)
+        others = {as_checked(other.answer, document) for other in self.readings if other.place == reading.place} - {
+            text
+        }
         unlike = [other for other in others if set(words(other)).isdisjoint(words(text))]
         margin = _margin([check.answers[answer] for answer in (text, *others)], 0)
         return CheckFeatures(

@@ -102,11 +102,21 @@ def _propose(windows: WindowBatch, forms: Sequence[Form], effort: Effort) -> lis
             if forms[found.row] == form and not (found.is_filler and proposed[found.row]):
                 exact = _with_exact_parts(windows, found, effort)
                 proposed[found.row].setdefault((exact.answer.short, exact.answer.yes_no), exact)
-    return [_near_the_best(list(by_answer.values())) for by_answer in proposed]
+    return [_near_the_best(_without_asides(list(by_answer.values()))) for by_answer in proposed]
+
+
+def _without_asides(answers: Sequence[_Proposed]) -> list[_Proposed]:
+    """A span that is cut at its commas has its asides for parts too. Where the tags leave those out, their list wins."""
+    lists = [set(proposed.answer.short) for proposed in answers if proposed.features["is_multi_span"]]
+    return [
+        proposed
+        for proposed in answers
+        if not any(len(parts) > 1 and parts < set(proposed.answer.short) for parts in lists)
+    ]
 
 
 def _near_the_best(answers: Sequence[_Proposed]) -> list[_Proposed]:
-    """The first is the best span. The judge's time goes by how many words it must weigh."""
+    """The judge's time goes by how many words it must weigh."""
     return [answer for answer in answers if answer.score >= answers[0].score - _FAR_BEHIND]
 
 
