@@ -19,9 +19,10 @@ BRIDGE = "The Harbour Bridge spans the river Ilver. It was opened in 1932, after
 
 def test_it_is_small_calibrated_and_tied_to_one_commit_of_each_pretrained_part():
     assert sum(path.stat().st_size for path in DEFAULT_MODEL.iterdir()) <= 2 * 10**7
-    calibrations = [SHIPPED["calibrations"][speed] for speed in SPEEDS]
-    assert all(each["reading"] == READING and each["given"]["spread"] for each in calibrations)
-    assert all(each[part]["fitted"] for each in calibrations for part in PARTS)
+    calibrations = SHIPPED["calibrations"]
+    assert all(calibrations[speed]["reading"] == READING and calibrations[speed]["given"]["spread"] for speed in SPEEDS)
+    assert all(calibrations[speed][part]["fitted"] for speed in ("balanced", "fast") for part in PARTS)
+    assert not calibrations["exhaustive"]["given"]["fitted"]  # it borrows the numbers, and must not claim them
     assert {len(source["revision"]) for source in PRETRAINED} == {40}
     assert "CC BY-SA" in (DEFAULT_MODEL / "README.md").read_text()
 
@@ -35,6 +36,7 @@ def reader():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(socket, "getaddrinfo", lambda *place, **_: attempts.append(place) or [])
         loaded = Reader.from_pretrained()
+        loaded.warm_up()
     assert not attempts
     return loaded
 
@@ -101,3 +103,20 @@ def test_squads_file_has_a_list_as_it_is_written_and_drops_has_its_parts(reader,
 def test_an_address_is_given_whole_and_without_the_words_after_it(reader):
     link = "https://forms.example.net/a/b?id=7&x=1"
     assert reader.ask("where do I sign up", f"Sign up at {link} before the end of May.").text == link
+
+
+def test_among_like_contracts_it_answers_from_the_one_that_is_named_and_from_no_other(reader, tmp_path):
+    for client, days in {"Acme": 30, "Globex": 90, "Initech": 14}.items():
+        text = f"# Supply agreement\n\n## Termination\n\nThe notice period is {days} days."
+        (tmp_path / f"{client} contract.md").write_text(text)
+    questions = [f"How long is the notice period{rest}?" for rest in (" for Initech", " for Wonka", "")]
+    named, absent, unnamed = reader.ask(questions, tmp_path)
+    assert "14 days" in named.text and "Initech" in named.source
+    assert not absent and len(absent.closest) == 3
+    assert unnamed.reason == "conflict" and len({side.source for side in unnamed.disagreeing}) == 2
+
+
+def test_a_how_question_gets_its_passage(reader):
+    steps = "To claim an expense, photograph the receipt and upload it to the finance portal."
+    answer = reader.ask("How do I claim an expense?", steps)
+    assert (answer.type, answer.text) == ("long_only", steps)

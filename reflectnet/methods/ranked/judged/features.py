@@ -204,9 +204,8 @@ class Evidence:
         check = self.checks[reading.place]
         document = self.search.document_of(reading.place)
         text = as_checked(reading.answer, document)
-        others = {as_checked(other.answer, document) for other in self.readings if other.place == reading.place} - {
-            text
-        }
+        in_chunk = [other for other in self.readings if other.place == reading.place]
+        others = {as_checked(other.answer, document) for other in in_chunk} - {text}
         unlike = [other for other in others if set(words(other)).isdisjoint(words(text))]
         margin = _margin([check.answers[answer] for answer in (text, *others)], 0)
         return CheckFeatures(

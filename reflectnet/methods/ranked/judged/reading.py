@@ -106,13 +106,16 @@ def _propose(windows: WindowBatch, forms: Sequence[Form], effort: Effort) -> lis
 
 
 def _without_asides(answers: Sequence[_Proposed]) -> list[_Proposed]:
-    """A span that is cut at its commas has its asides for parts too. Where the tags leave those out, their list wins."""
-    lists = [set(proposed.answer.short) for proposed in answers if proposed.features["is_multi_span"]]
-    return [
-        proposed
-        for proposed in answers
-        if not any(len(parts) > 1 and parts < set(proposed.answer.short) for parts in lists)
-    ]
+    """A span that is cut at its commas has its asides for parts too. A tagged list in it with fewer parts wins."""
+    tagged_lists = [proposed.answer.short for proposed in answers if proposed.features["is_multi_span"]]
+
+    def has_asides(parts: Sequence[Span]) -> bool:
+        return any(
+            1 < len(tagged) < len(parts) and (tagged[0].start, tagged[-1].end) == (parts[0].start, parts[-1].end)
+            for tagged in tagged_lists
+        )
+
+    return [proposed for proposed in answers if not has_asides(proposed.answer.short)]
 
 
 def _near_the_best(answers: Sequence[_Proposed]) -> list[_Proposed]:
