@@ -27,7 +27,14 @@ if HAS_GPU:
     torch.cuda.init()  # while it can still be seen
     torch.cuda.device_count()  # which torch remembers
     torch.cuda.is_available = lambda: False
-os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hidden_gpu():
+    """From the processes that tests start. Done at import, it would hide the GPU from pytest's own workers too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "")
+        yield
 
 
 def pytest_collection_finish():
