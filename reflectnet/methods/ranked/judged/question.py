@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reflectnet.retrieval import engine
 
+_MAX_CHARACTERS = 1000  # each name in a question is looked for in every file that is found
 _VERBS = "am|is|are|was|were|do|does|did|has|have|had|can|could|may|might|must|shall|should|will|would"
 _AUXILIARY = rf"(?:{_VERBS})(?:n?['\u2019]?t)?"
 _SUBJECT = r"(?:i|we|you|they|he|she|it|there|my|our)"
@@ -46,7 +47,7 @@ class Wording(NamedTuple):
     @classmethod
     def of(cls, question: str, wants_span: bool = False) -> "Wording":
         """With `wants_span`, even a how or a why is to get a short answer."""
-        text = " ".join(question.encode(errors="replace").decode().split())
+        text = " ".join(question.encode(errors="replace").decode().split())[:_MAX_CHARACTERS]
         tokens = _TOKEN.findall(text)
         with_digits = [token for token in tokens if any(map(str.isdigit, token))]
         form = _form(text.casefold())

@@ -76,3 +76,7 @@ def test_a_text_has_a_word_only_if_it_has_just_that_one(word, text, is_there):
 def test_a_file_has_the_names_in_its_path():
     document = replace(parse("Notice is 14 days for Acme."), source="clients/Initech/VX-210.pdf")
     assert lacking_in_file(["Initech", "VX-210", "Acme", "Globex"], document) == ["Globex"]
+
+
+def test_a_pasted_page_is_cut_before_its_names_are_looked_for():
+    assert len(Wording.of("where is " + " ".join(f"KT-{number}" for number in range(50_000))).codes) < 200
