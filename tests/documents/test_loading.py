@@ -149,6 +149,7 @@ def test_a_name_that_starts_with_a_tilde_is_a_file(tmp_path, monkeypatch):
         load(Path("~$absent.txt"))
 
 
+@pytest.mark.slow
 def test_a_folder_deeper_than_pythons_stack_is_read(tmp_path):
     folders = [tmp_path]
     for _ in range(1100):

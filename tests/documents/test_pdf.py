@@ -176,6 +176,7 @@ def test_scanned_pages_are_named():
         parse(draw([PICTURE]))
 
 
+@pytest.mark.slow
 def test_a_pdf_past_a_limit_is_refused_and_the_next_is_read(monkeypatch):
     bomb = draw(*[[text(72, 200, "a" * 30_000)]] * 200)
     assert len(bomb) < 100_000

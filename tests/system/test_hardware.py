@@ -26,6 +26,7 @@ print(sum(kept() for _ in range(40)) / 40)
 
 
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="the setting is glibc's")
+@pytest.mark.slow
 def test_a_freed_tensor_is_kept_and_used_again():
     output = subprocess.run([sys.executable, "-c", GROWTH], capture_output=True, check=True).stdout
     by_default, first, later = map(float, output.split())
