@@ -9,6 +9,7 @@ COSTLY_FIXTURES = {"browser", "checker", "checkpoint", "encoders", "finished_run
 SLOW_PATHS = (
     "tests/cli/test_download.py",
     "tests/models/test_word_level.py",
+    "tests/retrieval/test_embedding.py",
     "tests/retrieval/test_index.py",
     "tests/system/test_launch.py",
     "tests/test_default_model.py",
