@@ -11,8 +11,6 @@ from reflectnet.documents.annotation import Annotation
 from reflectnet.documents.document import Document
 from reflectnet.methods.base import CandidateT, Scored
 
-CLOSEST = 3  # passages that a reply shows
-
 
 class _Answer(Protocol):
     @property

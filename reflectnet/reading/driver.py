@@ -13,12 +13,13 @@ from reflectnet.documents.annotation import Annotation
 from reflectnet.documents.document import Document
 from reflectnet.methods.base import AnyMethod, Candidate, Prepared, Question, Scored
 from reflectnet.methods.effort import Effort
-from reflectnet.methods.ordering import CLOSEST, as_passage, distinct
+from reflectnet.methods.ordering import as_passage, distinct
 from reflectnet.reading.merging import merge_ranked
 from reflectnet.reading.policy import Policy, Score
 from reflectnet.reading.predictor import Predictor
 from reflectnet.retrieval.collection import InMemory
 from reflectnet.scoring.calibration import Calibration
+from reflectnet.scoring.tally import CLOSEST_PASSAGES
 from reflectnet.scoring.verdict import Verdict
 
 Item = TypeVar("Item")
@@ -135,7 +136,7 @@ def _result(prepared: Prepared[Any], answers: Sequence[Scored], calibration: Cal
         answers=list(map(cited, answers)),
         read_in_part=selection.is_partial or any(scored.candidate.read_in_part for scored in answers),
         question_cut=prepared.question_cut,
-        closest=list(map(cited, islice(closest, CLOSEST))),
+        closest=list(map(cited, islice(closest, CLOSEST_PASSAGES))),
         disagreeing=[cited(best), cited(best.contradiction)] if best and best.contradiction else [],
         meaning_is_complete=prepared.meaning_is_complete,
     )

@@ -18,7 +18,7 @@ from reflectnet.scoring.nq import Outcome
 from reflectnet.scoring.reliability import CalibrationError, calibration_error
 
 CLOSEST_PASSAGES = 3
-"""How many of a reply's closest passages count towards "in reach"."""
+"""How many closest passages a reply shows, and how many count towards "in reach"."""
 _Z = NormalDist().inv_cdf(0.975)
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from reflectnet.methods.base import Prepared, Question, Quotation, Scored
 from reflectnet.methods.effort import Effort
-from reflectnet.methods.ordering import CLOSEST, top_by_heuristic
+from reflectnet.methods.ordering import top_by_heuristic
 from reflectnet.methods.ranked.judged.checking import check
 from reflectnet.methods.ranked.judged.features import Evidence
 from reflectnet.methods.ranked.judged.finding import Search, search
@@ -20,6 +20,7 @@ from reflectnet.methods.ranked.judged.replying import ChunkCandidate, replies
 from reflectnet.methods.runner import Runner
 from reflectnet.models.scorer import Scorer
 from reflectnet.retrieval.collection import Selection
+from reflectnet.scoring.tally import CLOSEST_PASSAGES
 
 
 class ChunkQuery(NamedTuple):
@@ -44,7 +45,7 @@ class JudgedMethod:
         judgements = judge(searches, self._networks, effort)
         # The chunks that a reply may show are read too, even where the judge was sure before it reached them.
         places = [
-            sorted({*range(min(CLOSEST, len(found.found))), *judged})
+            sorted({*range(min(CLOSEST_PASSAGES, len(found.found))), *judged})
             for found, judged in zip(searches, judgements, strict=True)
         ]
         readings = read(searches, places, self._runner, effort)

@@ -75,15 +75,11 @@ def _alone(document: Document, chunk: Chunk) -> Document:
     def clipped(span: Sequence[int]) -> Span:
         return Span(max(span[0], start) - start, min(span[1], end) - start)
 
-    passages = [
-        passage._replace(
-            start=clipped(passage[:2]).start,
-            end=clipped(passage[:2]).end,
-            context=chunk.title,
-            whole=passage.whole and clipped(passage.whole),
-        )
-        for passage in document.passages[first:last]
-    ]
+    passages = []
+    for passage in document.passages[first:last]:
+        inside = clipped(passage[:2])
+        whole = passage.whole and clipped(passage.whole)
+        passages.append(passage._replace(start=inside.start, end=inside.end, context=chunk.title, whole=whole))
     unspaced = document.unspaced[bisect_left(document.unspaced, start + 1) : bisect_left(document.unspaced, end)]
     return replace(
         document,

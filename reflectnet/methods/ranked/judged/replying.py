@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.methods.base import Candidate, Quotation, Scored
-from reflectnet.methods.ordering import CLOSEST, distinct
+from reflectnet.methods.ordering import distinct
 from reflectnet.methods.ranked.judged.finding import TWIN, likeness
 from reflectnet.scoring.labels import words
+from reflectnet.scoring.tally import CLOSEST_PASSAGES
 
 # These are logits, not confidences, so that calibrating cannot change which answer is meant.
 _SURE_SHORT = 0.7  # below it, the chunk is the safer reply
@@ -60,7 +61,7 @@ def replies(scored: Sequence[Scored], count: int) -> list[Scored]:
     shown = [best, rival, *(other for other in others if other is not rival)] if rival else chunks
     first = replace(
         best.reply,
-        closest=tuple(chunk.passage for chunk in shown[:CLOSEST]),
+        closest=tuple(chunk.passage for chunk in shown[:CLOSEST_PASSAGES]),
         contradiction=rival.reply if rival else None,
     )
     further_spans = [answer for chunk in chunks for answer in chunk.answers[1:] if answer.answer.short]
