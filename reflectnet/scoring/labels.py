@@ -98,14 +98,14 @@ def _is_near(answer: str, gold: str) -> bool:
         return False
 
     # "1932" will do for "3 May 1932". Neither "May" nor "3 May 1933" will.
-    answer_numbers = _numbers(answer)
-    gold_numbers = _numbers(gold)
+    answer_numbers = numbers(answer)
+    gold_numbers = numbers(gold)
     if gold_numbers and not answer_numbers:
         return False
-    if not _one_includes_the_other(answer_numbers, gold_numbers):
+    if not one_includes_the_other(answer_numbers, gold_numbers):
         return False
 
-    least_f1 = _SHORTER_OR_LONGER_F1 if _one_includes_the_other(answer_words, gold_words) else _REWORDED_F1
+    least_f1 = _SHORTER_OR_LONGER_F1 if one_includes_the_other(answer_words, gold_words) else _REWORDED_F1
     return _f1(answer, gold) >= least_f1
 
 
@@ -116,7 +116,7 @@ def _has_stray_part(answer: str, answer_type: AnswerType, gold: str) -> bool:
         parts = [part for cell in parts for part in cell.split(_BETWEEN_PARTS)]
     if len(parts) == 1:
         return False
-    return any(_f1(part, gold) == 0 or _numbers(part) - _numbers(gold) for part in parts)
+    return any(_f1(part, gold) == 0 or numbers(part) - numbers(gold) for part in parts)
 
 
 def _matches_list(answer: str, gold_parts: Sequence[str]) -> bool:
@@ -159,12 +159,12 @@ def _f1(answer: str, gold: str) -> float:
     return 2 * shared / max(answer_counts.total() + gold_counts.total(), 1)
 
 
-def _numbers(text: str) -> set[str]:
+def numbers(text: str) -> set[str]:
     """The words that have a digit, such as "1932" and "5th"."""
     return {word for word in words(text) if any(character.isdigit() for character in word)}
 
 
-def _one_includes_the_other(first: set[str], second: set[str]) -> bool:
+def one_includes_the_other(first: set[str], second: set[str]) -> bool:
     return first <= second or second <= first
 
 

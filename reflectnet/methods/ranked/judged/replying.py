@@ -13,7 +13,7 @@ from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.methods.base import Candidate, Quotation, Scored
 from reflectnet.methods.ordering import distinct
 from reflectnet.methods.ranked.judged.finding import TWIN, likeness
-from reflectnet.scoring.labels import words
+from reflectnet.scoring.labels import numbers, one_includes_the_other, words
 from reflectnet.scoring.tally import CLOSEST_PASSAGES
 
 # These are logits, not confidences, so that calibrating cannot change which answer is meant.
@@ -108,22 +108,11 @@ def _excludes(one: _Chunk, other: _Chunk) -> bool:
         return False
     first, second = one.answers[0], other.answers[0]
     if min(first.short, second.short) >= _LIKELY:
-        return _differ(_words(first), _words(second))
+        # An answer that only says more, as "30 days' notice" does than "30 days", does not differ.
+        return not one_includes_the_other(set(words(" ".join(first.texts))), set(words(" ".join(second.texts))))
     # With no short answers to compare, they disagree if they are copies of one text with other figures in it.
     is_near = other.passage.long >= min(one.passage.long - _NEAR_TWIN, _LIKELY)
     is_ruled_out = second.candidate.features["other_file_has_name"]
     are_twins = likeness(one.passage.texts[0], other.passage.texts[0]) >= TWIN
-    return is_near and not is_ruled_out and are_twins and _differ(_numbers(one.passage), _numbers(other.passage))
-
-
-def _differ(one: set[str], other: set[str]) -> bool:
-    """An answer that only says more, as "30 days' notice" does than "30 days", does not differ."""
-    return not (one <= other or other <= one)
-
-
-def _words(answer: Scored) -> set[str]:
-    return set(words(" ".join(answer.texts)))
-
-
-def _numbers(answer: Scored) -> set[str]:
-    return {word for word in _words(answer) if any(map(str.isdigit, word))}
+    figures_agree = one_includes_the_other(numbers(one.passage.texts[0]), numbers(other.passage.texts[0]))
+    return is_near and not is_ruled_out and are_twins and not figures_agree
