@@ -13,19 +13,42 @@ from reflectnet.documents.annotation import Annotation, Span
 Integers = NDArray[np.integer]
 PassageKind = Literal["paragraph", "table", "list", "heading"]
 JOINTS = frozenset({",", ";", "and", "or"})  # what stands between the parts of a list in running text
+_CITED = {  # a place's fields, in the order that a citation gives them
+    "message": "message {}",
+    "attachment": "attachment {}",
+    "chapter": 'chapter "{}"',
+    "page": "page {}",
+    "slide": "slide {}",
+    "sheet": "sheet {}",
+    "row": "row {}",
+    "line": "line {}",
+    "read_by": "read by {}",
+    "remark": "{}",
+}
 
 
 class Place(NamedTuple):
     """Where a person finds something in a file. Numbers count from 1."""
 
+    # An index stores the fields by position, so a new one goes last.
     page: int | None = None
     slide: int | None = None
     sheet: str | None = None
     row: int | None = None
     line: int | None = None
+    message: str | None = None
+    """Which e-mail, such as "from Accounts on 3 March 2026"."""
+    attachment: str | None = None
+    """The name of the attached file that the page, slide, sheet or line is in."""
+    chapter: str | None = None
+    """Its title in a book's table of contents."""
+    read_by: Literal["OCR"] | None = None
+    remark: str | None = None
+    """What a person must know to find it, such as "hidden column"."""
 
     def __str__(self) -> str:
-        return ", ".join(f"{name} {value}" for name, value in self._asdict().items() if value is not None)
+        fields = self._asdict()
+        return ", ".join(wording.format(fields[name]) for name, wording in _CITED.items() if fields[name] is not None)
 
 
 class Passage(NamedTuple):
@@ -64,6 +87,14 @@ class Document:
     """Of extracted text: each character at which a page, a slide or a sheet's row begins, in order."""
     notices: Sequence[str] = ()
     """What the user must be told of the file, such as pages that could not be read."""
+    doubts: Mapping[int, float] = field(default_factory=dict, repr=False)
+    """The figures that OCR was unsure of, by the word's number: the chance that each was recognised rightly."""
+
+    def certainty(self, span: Span) -> float:
+        """The chance that the span's figures are as they are printed: 1, unless OCR was unsure of one."""
+        if not self.doubts:
+            return 1.0
+        return min((self.doubts.get(word, 1.0) for word in range(span.start, span.end)), default=1.0)
 
     def quote(self, span: Span) -> str:
         return self.text[self.characters[span.start, 0] : self.characters[span.end - 1, 1]]
