@@ -93,4 +93,6 @@ def open_index(folder: Path, files: Sequence[str] = ()) -> "Index":
     opened = Index(folder)
     if not opened.is_complete:
         progress.note(harmless(f"{folder} may lack some files: `reflectnet index` is still running, or was stopped"))
+    elif not opened.is_current:
+        progress.note(harmless(f"{folder} is from another release, and may miss words. Run `reflectnet index` again"))
     return opened

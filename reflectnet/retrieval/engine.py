@@ -4,41 +4,26 @@ Tantivy skips the fragments that cannot reach the top, so a search slows far les
 """
 
 import hashlib
-import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, cast
 
 import numpy as np
-import regex
 import tantivy
 from numpy.typing import NDArray
-from tantivy import DocAddress, Filter, IndexWriter, Occur, Query
+from tantivy import DocAddress, IndexWriter, Occur, Query
 from tantivy import Searcher as Searcher
 
 from reflectnet.documents.annotation import Span
 from reflectnet.documents.document import Document
+from reflectnet.retrieval.analysis import ANALYZER, question_terms, searchable
+from reflectnet.retrieval.analysis import terms as terms
 from reflectnet.retrieval.fragments import Fragment
 
 BEST_COUNT = 50  # fragments for a question; they hold a hundred passages or more
 _TIE_TOLERANCE = 1e-5  # the last bits of a score depend on the order in which its terms were added up
 _WRITER_BYTES = 128 * 10**6
 _LEAST_WRITER_BYTES = 15 * 10**6  # Tantivy's minimum, which is the quickest to set up
-_UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
-# Documents seldom hold these, so BM25 would take them for a question's most telling words.
-_QUESTION_WORDS = ["who", "whom", "whose", "what", "when", "where", "which", "why", "how", "many", "much"]
-_QUESTION_WORDS += ["do", "does", "did", "can", "i", "my", "you", "we"]
-_ANALYZER = (
-    tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-    .filter(Filter.remove_long(100))
-    .filter(Filter.lowercase())
-    .filter(Filter.stopword("english"))
-    .filter(Filter.custom_stopword(_QUESTION_WORDS))
-    .filter(Filter.ascii_fold())
-    .filter(Filter.stemmer("english"))
-    .build()
-)
 
 
 def _schema() -> tantivy.Schema:
@@ -73,11 +58,6 @@ class Match(NamedTuple):
     end: int
 
 
-def terms(text: str) -> list[str]:
-    """What BM25 matches: the text's words in order, in lower case, stemmed, and without stop words."""
-    return _ANALYZER.analyze(_spaced(text))
-
-
 def scores(question: str, texts: Sequence[str]) -> NDArray[np.float64]:
     """The BM25 score of each text among these texts. It is 0 for one that has no term of the question."""
     return TextScorer(texts).scores(question)
@@ -90,7 +70,7 @@ class TextScorer:
         index = _prepared(tantivy.Index(_TEXTS_SCHEMA))
         with index.writer(_LEAST_WRITER_BYTES, num_threads=1) as text_writer:
             for number, text in enumerate(texts):
-                text_writer.add_document(tantivy.Document(number=number, text=_spaced(text)))
+                text_writer.add_document(tantivy.Document(number=number, text=searchable(text)))
         index.reload()
         self._searcher = index.searcher()
 
@@ -98,7 +78,7 @@ class TextScorer:
         """The same to the last bit, whatever the order of the texts."""
         totals = np.zeros(self._searcher.num_docs)
         # Tantivy would add up a text's terms in an order that depends on its neighbours, so each is searched alone.
-        for term in sorted(set(terms(question))):
+        for term in sorted(question_terms(question)):
             match_count = self._searcher.doc_freq("text", term)
             if match_count:
                 query = Query.term_query(_TEXTS_SCHEMA, "text", term, "freq")
@@ -121,7 +101,7 @@ def reopen(folder: Path) -> tantivy.Index:
 
 
 def _prepared(index: tantivy.Index) -> tantivy.Index:
-    index.register_tokenizer("terms", _ANALYZER)
+    index.register_tokenizer("terms", ANALYZER)
     index.config_reader("manual")
     return index
 
@@ -145,14 +125,14 @@ def key(document: Document) -> int:
 def add(writer: IndexWriter, key: int, fragments: Iterable[Fragment], **stored: int | bytes) -> None:
     """A document's fragments, and a record for itself. BM25 counts records, so one in memory has it too."""
     for fragment in fragments:
-        text = _spaced(fragment.text)
+        text = searchable(fragment.text)
         writer.add_document(tantivy.Document(key=key, start=fragment.start, end=fragment.end, text=text))
     writer.add_document(tantivy.Document.from_dict({"key": key, "is_file": True, **stored}, SCHEMA))
 
 
 def best(searcher: Searcher, question: str, keys: Sequence[int] | None = None) -> dict[int, list[Span]]:
     """The best fragments, by their documents' keys. With `keys`, only those documents are searched."""
-    query = _query(terms(question), keys)
+    query = _query(question_terms(question), keys)
     spans_by_key: dict[int, list[Span]] = {}
     for match in _best_matches(searcher, query):
         spans_by_key.setdefault(match.key, []).append(Span(match.start, match.end))
@@ -207,19 +187,3 @@ def _search_with_ties(searcher: Searcher, query: Query) -> tuple[list[float], li
 
 def _is_clearly_less(score: float, other: float) -> bool:
     return score < other * (1 - _TIE_TOLERANCE)
-
-
-def _spaced(text: str) -> str:
-    """Scripts without spaces are searched by each character, and each pair of them."""
-    if text.isascii():
-        return text
-
-    # A lone surrogate cannot be passed to Tantivy.
-    encodable = text.encode(errors="replace").decode()
-    return str(_UNSPACED_RUN.sub(_characters_and_pairs, unicodedata.normalize("NFKC", encodable)))
-
-
-def _characters_and_pairs(run: regex.Match[str]) -> str:
-    characters = run.group()
-    pairs = [first + second for first, second in pairwise(characters)]
-    return " ".join(["", *characters, *pairs, ""])

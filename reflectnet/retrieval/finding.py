@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reflectnet.documents.document import Document
-from reflectnet.retrieval import engine
+from reflectnet.retrieval import analysis
 from reflectnet.retrieval.chunks import Chunk
 from reflectnet.retrieval.scope import Located, Scope
 from reflectnet.retrieval.vectors import ChunkVectors, Embeds
@@ -51,7 +51,7 @@ class Findings:
     def lacks(self, word: str) -> bool:
         """Whether no file has this word of the question, or some part of it, such as the "210" of "VX-210"."""
         bare_word = word.removesuffix("'s").removesuffix("\u2019s")
-        return not self.lacking_terms.isdisjoint(engine.terms(bare_word))
+        return not self.lacking_terms.isdisjoint(analysis.terms(bare_word))
 
 
 @dataclass
@@ -102,7 +102,7 @@ def find(
         hits=_hits(best, documents.keys()),
         is_partial=is_partial,
         meaning_is_complete=meaning_is_complete,
-        lacking_terms=frozenset(term for term in set(engine.terms(question)) if not scope.has_term(term)),
+        lacking_terms=analysis.lacking_terms(question, scope.has_term),
     )
 
 

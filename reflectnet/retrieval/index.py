@@ -6,7 +6,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
-from reflectnet.retrieval import finding
+from reflectnet.retrieval import analysis, finding
 from reflectnet.retrieval.collection import Selection, narrowed_selection
 from reflectnet.retrieval.finding import Findings
 from reflectnet.retrieval.index_folder import last_commit, read_manifest
@@ -43,6 +43,11 @@ class Index:
     def is_complete(self) -> bool:
         """Whether every file can be found by its words. False during an update, and after one that was stopped."""
         return read_manifest(self.folder).complete
+
+    @property
+    def is_current(self) -> bool:
+        """False if another release made its terms. It then answers, but may miss some words until it is updated."""
+        return read_manifest(self.folder).analyser == analysis.VERSION
 
     @property
     def has_meaning(self) -> bool:

@@ -13,11 +13,12 @@ import tantivy
 from filelock import FileLock, Timeout
 
 from reflectnet.errors import UserError
-from reflectnet.retrieval import engine
+from reflectnet.retrieval import analysis, engine
 from reflectnet.system.files import remove_drafts, whole, write_json
 
-FORMAT = 1  # raise it with any change to the engine's fields or terms, to fragments, or to packing
+FORMAT = 2  # raise it when an older release would misread an index. Format 1 has the same fields, and fewer terms
 MANIFEST = "reflectnet-index.json"
+_ENGINE = "tantivy-1"
 _LISTING = "meta.json"  # where Tantivy names the files of its last commit
 
 
@@ -25,6 +26,8 @@ class Manifest(msgspec.Struct):
     format: int
     complete: bool = False
     """Whether the last update ran to its end."""
+    analyser: str | None = None
+    """The version of that which made the terms of the last complete update."""
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -55,9 +58,7 @@ class Commit(NamedTuple):
 def last_commit(folder: Path, known: Commit | None = None) -> Commit:
     """`known` is given back, unless there is a newer one to open."""
     manifest = read_manifest(folder)
-    path = _engine_path(folder, FORMAT)
-    if manifest.format < FORMAT:
-        raise UserError(f"{folder} has the older index format {manifest.format}. Run `reflectnet index` on it again")
+    path = folder / _ENGINE
     if not manifest.complete and not path.exists():  # the first update has only just begun
         return Commit(b"", engine.create().searcher())
     try:
@@ -90,9 +91,7 @@ def updating(folder: Path) -> Iterator[tantivy.Index]:
         _require_unused(folder)
         write_json(folder / MANIFEST, Manifest(FORMAT))
     with locked(folder):
-        path = _engine_path(folder, FORMAT)
-        for older_format in range(FORMAT):
-            shutil.rmtree(_engine_path(folder, older_format), ignore_errors=True)
+        path = folder / _ENGINE
         remove_drafts(folder, MANIFEST)
         remove_drafts(folder, path.name)
         write_json(folder / MANIFEST, Manifest(FORMAT))
@@ -108,7 +107,7 @@ def updating(folder: Path) -> Iterator[tantivy.Index]:
             yield index
         finally:
             shutil.copymode(folder / MANIFEST, path / _LISTING)  # Tantivy lets only its owner read it
-        write_json(folder / MANIFEST, Manifest(FORMAT, complete=True))
+        write_json(folder / MANIFEST, Manifest(FORMAT, complete=True, analyser=analysis.VERSION))
 
 
 @contextmanager
@@ -128,7 +127,3 @@ def _require_unused(folder: Path) -> None:
     other_entries = set(folder.glob("*")) - set(folder.glob(f".{MANIFEST}.*.draft"))
     if folder.is_file() or other_entries:
         raise UserError(f"{folder} is already there, and is not an index. Name a new folder with --output")
-
-
-def _engine_path(folder: Path, format: int) -> Path:
-    return folder / f"tantivy-{format}"

@@ -20,7 +20,7 @@ from reflectnet import documents
 from reflectnet.documents.folders import Warn, files_in
 from reflectnet.documents.loading import load
 from reflectnet.errors import UserError
-from reflectnet.retrieval import engine
+from reflectnet.retrieval import analysis, engine
 from reflectnet.retrieval.fragments import Fragment, fragments
 from reflectnet.retrieval.index_folder import updating
 from reflectnet.retrieval.index_store import records
@@ -46,7 +46,7 @@ class _File(NamedTuple):
     path: Path
     size: int
     signature: int
-    """Differs if the file or the parsers do."""
+    """Differs if the file, the parsers or the analyser do."""
 
 
 class _Parsed(NamedTuple):
@@ -120,7 +120,7 @@ def parsers_version() -> int:
 
 def _listed(paths: Iterable[Path], warn: Warn) -> Iterator[_File]:
     """Each file once. Its change time moves with every edit, even one that restores the date."""
-    version = parsers_version()
+    version = engine.digest(parsers_version(), analysis.VERSION)
     seen: set[Path] = set()
     for named in map(Path.expanduser, paths):
         if not (named.is_dir() or named.is_file()):

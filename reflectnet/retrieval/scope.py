@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from reflectnet.documents.annotation import Span
 from reflectnet.documents.document import Document
 from reflectnet.retrieval import engine, patterns
+from reflectnet.retrieval.analysis import text_terms
 from reflectnet.retrieval.chunks import Chunk, chunks
 from reflectnet.retrieval.fragments import searched_name
 
@@ -151,4 +152,4 @@ class Scope:
     def _name_terms(self) -> set[str]:
         """A chunk's title leaves out the folders and the ending, which the fragments of a large collection have."""
         sources = map(self.store.source, self.keys)
-        return {term for source in sources if isinstance(source, str) for term in engine.terms(searched_name(source))}
+        return {term for source in sources if isinstance(source, str) for term in text_terms(searched_name(source))}

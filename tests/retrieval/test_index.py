@@ -13,7 +13,7 @@ import pytest
 
 from reflectnet import UserError, parse
 from reflectnet.documents.loading import load
-from reflectnet.retrieval import index_folder, indexing
+from reflectnet.retrieval import analysis, index_folder, indexing
 from reflectnet.retrieval.collection import InMemory
 from reflectnet.retrieval.index import Index
 from reflectnet.retrieval.indexing import Changes, update
@@ -123,15 +123,20 @@ def test_changed_and_removed_text_is_no_longer_found(tmp_path):
     assert sorted(found("manatee dugong").sources) == [str(pages / "6d.txt"), str(pages / "6w.txt")]
 
 
-def test_new_parsers_or_a_new_format_parse_every_file_again(docs, tmp_path, monkeypatch):
+def test_new_parsers_or_a_new_analyser_parse_every_file_again(docs, tmp_path, monkeypatch):
     update([docs], tmp_path / "index")
     monkeypatch.setattr(indexing, "parsers_version", lambda: 1)
     assert update([docs], tmp_path / "index") == Changes(changed=3)
+    monkeypatch.setattr(analysis, "VERSION", "another stemmer")
+    index = Index(tmp_path / "index")
+    assert not index.is_current and len(index) == 3
+    assert update([docs], tmp_path / "index") == Changes(changed=3)
+    assert index.is_current and len(index) == 3
+
+
+def test_an_index_of_a_newer_format_is_refused(docs, tmp_path, monkeypatch):
     monkeypatch.setattr(index_folder, "FORMAT", index_folder.FORMAT + 1)
-    with pytest.raises(UserError, match="older index format"):
-        Index(tmp_path / "index")
-    assert update([docs], tmp_path / "index") == Changes(added=3)
-    assert len(Index(tmp_path / "index")) == 3 and len(list((tmp_path / "index").glob("tantivy-*"))) == 1
+    update([docs], tmp_path / "index")
     monkeypatch.undo()
     for use in (Index, lambda folder: update([docs], folder)):
         with pytest.raises(UserError, match="Upgrade"):
