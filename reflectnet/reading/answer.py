@@ -1,5 +1,6 @@
 """What `Reader.ask` gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypedDict
 
@@ -72,6 +73,8 @@ class Answer:
     """Empty, or two answers from different files that exclude each other."""
     meaning_incomplete: bool = False
     """Whether some of the documents could be searched only by their words."""
+    notices: tuple[str, ...] = ()
+    """What the user must be told: that the question or the cited text is not English, and so is not `calibrated`."""
 
     def __bool__(self) -> bool:
         return self.type != "no_answer"
@@ -96,21 +99,21 @@ class Answer:
     def citation(self) -> str:
         """Such as "guide.pdf, page 4, Plans > Team"."""
         source = f"document {self.source}" if isinstance(self.source, int) else self.source
-        headings = " > ".join(heading for heading in self.headings if heading != self.place.sheet)
-        return ", ".join(filter(None, [source, str(self.place), headings]))
+        return ", ".join(filter(None, [source, place_in_file(self.place, self.headings)]))
 
     def withheld(self, threshold: float) -> "Answer":
         """The abstention whose best guess this answer is. A `threshold` above 1 is one that no confidence meets."""
         return Answer(
             confidence=self.confidence,
             calibrated=self.calibrated,
-            best_guess=replace(self, closest=(), disagreeing=()),
+            best_guess=replace(self, closest=(), disagreeing=(), notices=()),
             threshold=threshold if threshold <= 1 else None,
             closest=self.closest,
             disagreeing=self.disagreeing,
             read_in_part=self.read_in_part,
             question_cut=self.question_cut,
             meaning_incomplete=self.meaning_incomplete,
+            notices=self.notices,
         )
 
     def to_pipeline(self) -> PipelineAnswer:
@@ -130,6 +133,7 @@ class Answer:
         best = self.best_guess or self
         quoting = filter(None, (best, *best.runners_up, *self.closest, *self.disagreeing))
         texts = {str(answer.source): answer.document for answer in quoting if answer.is_extracted or with_text}
+        notices = {"notices": list(self.notices)} if self.notices else {}
         return self._fields() | {
             "reason": self.reason,
             "threshold": self.threshold,
@@ -139,6 +143,7 @@ class Answer:
             "meaning_incomplete": self.meaning_incomplete,
             "question_cut": self.question_cut,
             "extracted": texts,
+            **notices,
         }
 
     def _fields(self) -> dict[str, Any]:
@@ -158,3 +163,12 @@ class Answer:
             "best_guess": self.best_guess._fields() if self.best_guess else None,
             "runners_up": [other._fields() for other in self.runners_up],
         }
+
+
+def place_in_file(place: Place, headings: Sequence[str]) -> str:
+    """A citation without its file, such as "page 4, Plans > Team"."""
+    shown_place = str(place)
+    shown_headings = " > ".join(heading for heading in headings if heading not in (place.sheet, place.chapter))
+    if shown_place[-1:].isdigit() and shown_headings[:1].isdigit():
+        shown_headings = f"under {shown_headings}"  # "page 2, 4. Fees" would read as two pages
+    return ", ".join(filter(None, [shown_place, shown_headings]))

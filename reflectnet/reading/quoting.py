@@ -9,23 +9,39 @@ from typing import TYPE_CHECKING, cast
 from reflectnet.documents.annotation import Span
 from reflectnet.documents.document import Document, Passage
 from reflectnet.reading.answer import Answer, Quote, Type
+from reflectnet.reading.language import is_foreign
 from reflectnet.scoring.verdict import Verdict
 
 if TYPE_CHECKING:
     from reflectnet.reading.driver import Cited, Result
 
+_NOT_ENGLISH = "{} does not seem to be in English. The model knows only English, so its confidence is not calibrated."
+_LEAST_SAMPLE = 400  # characters whose language is judged. A shorter passage gets some of the text around it
+_MOST_SAMPLE = 2000
 
-def answer_from(result: "Result") -> Answer:
+
+def answer_from(result: "Result", question: str = "") -> Answer:
     """The best answer if it is sure enough, or else an abstention."""
-    best, *runners_up = _all_quoted(result.answers) or (Answer(),)
+    is_question_foreign = is_foreign(question)
+
+    def all_quoted(answers: Iterable["Cited"]) -> tuple[Answer, ...]:
+        found = (quoted(cited.verdict, cited.document, cited.source) for cited in answers)
+        return tuple(
+            replace(answer, calibrated=False) if is_question_foreign or _is_in_foreign_text(answer) else answer
+            for answer in found
+        )
+
+    best, *runners_up = all_quoted(result.answers) or (Answer(),)
+    is_foreign_by_subject = {"The question": is_question_foreign, "The cited text": _is_in_foreign_text(best)}
     answer = replace(
         best,
         runners_up=tuple(runners_up),
-        closest=_all_quoted(result.closest),
-        disagreeing=_all_quoted(result.disagreeing),
+        closest=all_quoted(result.closest),
+        disagreeing=all_quoted(result.disagreeing),
         read_in_part=result.read_in_part,
         question_cut=result.question_cut,
         meaning_incomplete=not result.meaning_is_complete,
+        notices=tuple(_NOT_ENGLISH.format(subject) for subject, foreign in is_foreign_by_subject.items() if foreign),
     )
     if not answer:
         return answer
@@ -34,11 +50,6 @@ def answer_from(result: "Result") -> Answer:
 
 
 def quoted(verdict: Verdict, document: Document, source: str | int) -> Answer:
-    def quote(span: Span) -> Quote:
-        start = int(document.characters[span.start, 0])
-        end = int(document.characters[span.end - 1, 1])
-        return Quote(document.text[start:end], start, end)
-
     spans = verdict.answer.short or (cast(Span, verdict.answer.long),)
     first = document.holder(spans[0].start)
     if verdict.answer.short:
@@ -48,9 +59,9 @@ def quoted(verdict: Verdict, document: Document, source: str | int) -> Answer:
         phrases = tuple(map(document.rendered, document.joined(spans)))
     else:
         around = spans[0]  # it may start or end inside a paragraph
-        rendered = phrases = (_rendered_lines(document, around),)
-    passage = quote(around)
-    quotes = tuple(map(quote, spans))
+        rendered = phrases = (rendered_lines(document, around),)
+    passage = quote_of(document, around)
+    quotes = tuple(quote_of(document, span) for span in spans)
     return Answer(
         type=cast(Type, verdict.answer.type.name.lower()),
         spans=quotes,
@@ -69,11 +80,13 @@ def quoted(verdict: Verdict, document: Document, source: str | int) -> Answer:
     )
 
 
-def _all_quoted(answers: Iterable["Cited"]) -> tuple[Answer, ...]:
-    return tuple(quoted(cited.verdict, cited.document, cited.source) for cited in answers)
+def quote_of(document: Document, span: Span) -> Quote:
+    start = int(document.characters[span.start, 0])
+    end = int(document.characters[span.end - 1, 1])
+    return Quote(document.text[start:end], start, end)
 
 
-def _rendered_lines(document: Document, span: Span) -> str:
+def rendered_lines(document: Document, span: Span) -> str:
     """Without markup, but on the lines that the source has, so that items and rows stay apart."""
     rendered = document.rendered(span)
     if rendered == document.quote(span):
@@ -85,6 +98,15 @@ def _rendered_lines(document: Document, span: Span) -> str:
     edges = [span.start, *filter(opens_line, range(span.start + 1, span.end)), span.end]
     lines = (document.rendered(Span(start, end)) for start, end in pairwise(edges))
     return "\n".join(filter(None, lines))
+
+
+def _is_in_foreign_text(answer: Answer) -> bool:
+    if answer.document is None or answer.passage is None or answer.passage_start is None:
+        return False
+    padding = max(_LEAST_SAMPLE - len(answer.passage), 0) // 2
+    start = max(answer.passage_start - padding, answer.spans[0].start - _MOST_SAMPLE // 2, 0)
+    end = min(answer.passage_start + len(answer.passage) + padding, start + _MOST_SAMPLE)
+    return is_foreign(answer.document[start:end])
 
 
 def _labelled_rows(document: Document, spans: Sequence[Span], around: Span) -> str:

@@ -104,3 +104,25 @@ def test_a_reply_has_its_reason_and_the_extracted_text_of_all_that_it_cites(conf
 def test_a_likely_passage_with_an_unlikely_span_is_unsure_and_no_text_is_not_found():
     assert Answer(confidence=0.05, closest=(Answer("long_only", confidence=0.5),)).reason == "unsure"
     assert answer_from(Result([], False, False, [], [], True)).reason == "not_found"
+
+
+@pytest.mark.parametrize("threshold", [0.5, 0.9])
+@pytest.mark.parametrize(
+    ("question", "text", "subjects"),
+    [
+        ("How long is it?", "It is for a year now", []),
+        ("Wie lange ist die Frist?", "It is for a year now", ["The question"]),
+        ("How long is it?", "It gilt für ein Jahr und kann nicht verlängert werden now", ["The cited text"]),
+    ],
+)
+def test_another_language_is_not_calibrated_and_has_a_notice(question, text, subjects, threshold):
+    best = cited_passage(parse(text), "It", "now", 0.7, threshold)
+    answer = answer_from(Result([best], False, False, [best], [], True), question)
+    fields = answer.to_dict()
+    assert [notice.partition(" does not")[0] for notice in fields.get("notices", ())] == subjects
+    assert fields["calibrated"] == fields["closest"][0]["calibrated"] == (not subjects)
+
+
+def test_a_numbered_heading_does_not_read_as_a_second_page():
+    answer = Answer(source="a.pdf", place=Place(page=2), headings=("4. Fees", "4.1 Late"))
+    assert answer.citation == "a.pdf, page 2, under 4. Fees > 4.1 Late"

@@ -1,0 +1,45 @@
+import pytest
+
+from reflectnet.reading.language import is_foreign
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wie lange ist die Kündigungsfrist?",
+        "Quand le pont a-t-il été ouvert ?",
+        "¿Cuál es el plazo de preaviso?",
+        "Qual è il periodo di preavviso?",
+        "Hoe lang is de opzegtermijn?",
+        "Jak dlouhá je výpovědní lhůta?",
+        "Какой срок уведомления?",
+        "通知期是多久",
+        "नोटिस अवधि कितनी है?",
+        "Der Mieter kann den Vertrag mit einer Frist von drei Monaten kündigen. Die Miete wird am Ersten gezahlt.",
+    ],
+)
+def test_a_sentence_in_another_language_is_foreign(text):
+    assert is_foreign(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "notice period",
+        "van door die size per ton",
+        "Banco de la Nación fees",
+        "Café de la Paix opening hours",
+        "Ludwig van der Rohe, Zoë Müller, José García",
+        "王小明 salary",
+        "Who signed for 株式会社東京電力?",
+        "What does 'je ne sais quoi' mean in the style guide?",
+        "Is MIT or EU law used?",
+        "| Name | City |\n| Иван Петров | Москва |\n| Søren Møller | Århus |",
+        "for (var i = 0; i < n; i++) { y = os.min(x, e); se += el.et; }",
+        "du -sh /var/log | sort; vi /etc/os-release",
+        "\u03b1 = 0.5, \u03b2 = 2, 10 µs",
+    ],
+)
+def test_keywords_names_tables_and_code_are_not_foreign(text):
+    assert not is_foreign(text)
