@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from reflectnet.errors import UserError
+from reflectnet.retrieval.access import Readers
 from reflectnet.system.terminal import harmless
 
 if TYPE_CHECKING:
@@ -25,27 +26,28 @@ def index(
     words_only: Annotated[
         bool, Option("--words-only", help="Skip the slow second step, which lets questions find passages by meaning.")
     ] = False,
+    readable_by: Annotated[
+        Readers, Option(help="Who may read the index, and so the text of all its files. Give it with every update.")
+    ] = "owner",
 ) -> None:
     """Index your documents. The same command brings the index up to date, or continues a stopped run.
 
     Questions can be asked as soon as the words are indexed. Meaning is added after that.
     """
-    from reflectnet.retrieval.embedding import drop_removed_vectors, update_meaning
+    from reflectnet.retrieval.embedding import update_meaning
     from reflectnet.retrieval.indexing import update
     from reflectnet.system import progress
 
     folder = output.expanduser()
     shown_name = harmless(str(output))
-    changes = update(paths, folder, workers, lambda message: progress.note(harmless(message)))
+    changes = update(paths, folder, workers, lambda message: progress.note(harmless(message)), readable_by)
     counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in changes._asdict().items() if count)
-    print(f"{shown_name}: {counts}", flush=True)
+    print(f"{shown_name}: {counts or 'no files'}", flush=True)
     if words_only:
-        drop_removed_vectors(folder)
         return
     try:
         embedded_count = update_meaning(folder, _LazyEmbedder())
     except _CannotLoad as error:
-        drop_removed_vectors(folder)
         # Not a failure: the index answers as it is.
         progress.note(harmless(f"{output} can be asked, but by its words alone. {error}"))
         return

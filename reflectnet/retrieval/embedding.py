@@ -10,7 +10,7 @@ from pathlib import Path
 from reflectnet.retrieval.index_folder import last_commit, locked
 from reflectnet.retrieval.index_store import IndexStore
 from reflectnet.retrieval.indexing import COMMIT_SECONDS
-from reflectnet.retrieval.vector_folder import VectorWriter, read_vectors
+from reflectnet.retrieval.vector_folder import VectorWriter
 from reflectnet.retrieval.vectors import Embeds, embed_missing
 from reflectnet.system import progress
 
@@ -23,25 +23,13 @@ def update_meaning(folder: Path, embedder: Embeds) -> int:
     with locked(folder):
         store = IndexStore(folder, last_commit(folder).searcher)
         writer = VectorWriter(folder, embedder.name)
-        done = writer.editions()
-        waiting = sorted((key for key, edition in store.editions.items() if edition not in done), key=store.source)
+        waiting = sorted(writer.waiting(store.editions), key=store.source)
         earlier_count = len(writer.rows)
         if waiting:
             _add_files(store, waiting, writer, embedder)
         embedded_count = len(writer.rows) - earlier_count
-        # Last, so that a file that has changed or moved can take over the vectors of its old text.
-        writer.keep_editions(store.editions.values())
+        writer.keep(store.editions.values())
     return embedded_count
-
-
-def drop_removed_vectors(folder: Path) -> None:
-    """In place of `update_meaning`, where nothing is to be embedded: a file that has left the index leaves no trace."""
-    with locked(folder):
-        stored = read_vectors(folder)
-        if stored:
-            store = IndexStore(folder, last_commit(folder).searcher)
-            writer = VectorWriter(folder, stored.manifest.embedder)
-            writer.keep_paths(record.path_digest for record in store.records.values())
 
 
 def _add_files(store: IndexStore, keys: Sequence[int], writer: VectorWriter, embedder: Embeds) -> None:

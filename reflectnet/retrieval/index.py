@@ -1,12 +1,15 @@
 """A collection that is stored in a folder, and so is parsed and embedded only once."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
-from reflectnet.retrieval import analysis, finding
+from reflectnet.documents.document import Document
+from reflectnet.errors import UserError
+from reflectnet.retrieval import analysis, engine, finding
 from reflectnet.retrieval.collection import Selection, narrowed_selection
 from reflectnet.retrieval.finding import Findings
 from reflectnet.retrieval.index_folder import last_commit, read_manifest
@@ -14,6 +17,14 @@ from reflectnet.retrieval.index_store import IndexStore
 from reflectnet.retrieval.scope import Scope
 from reflectnet.retrieval.vector_folder import StoredVectors, read_vectors
 from reflectnet.retrieval.vectors import ChunkVectors, Embeds
+
+_SHOWN_CHARACTERS = 200
+
+
+class _Restriction(NamedTuple):
+    call: str
+    """As the user wrote it."""
+    apply: Callable[["_View"], Scope]
 
 
 class Index:
@@ -25,11 +36,11 @@ class Index:
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self._latest = _Latest(self.folder)
-        self._restrictions: tuple[Sequence[str], ...] = ()  # the patterns of each call of `within`
+        self._restrictions: tuple[_Restriction, ...] = ()
         self._known_view: _View | None = None
 
     def __repr__(self) -> str:
-        return f"Index({str(self.folder)!r})" + "".join(f".within({patterns!r})" for patterns in self._restrictions)
+        return f"Index({str(self.folder)!r})" + "".join(restriction.call for restriction in self._restrictions)
 
     def __len__(self) -> int:
         """The number of files."""
@@ -61,6 +72,16 @@ class Index:
         stored = self._latest.vectors()
         return stored.manifest.embedder if stored else None
 
+    def sources(self) -> list[str]:
+        """The paths of its files as answers cite them, sorted."""
+        view = self._view()
+        return sorted(map(view.store.source, view.scope.keys))
+
+    def document(self, source: str) -> Document:
+        """The stored document that has exactly this path."""
+        view = self._view()
+        return view.store.document(view.key_of(source))
+
     def select(self, question: str) -> Selection:
         """A small index gives the same object until it is updated, so that it need be tokenised only once."""
         view = self._view()
@@ -80,20 +101,27 @@ class Index:
         """Only the files that are, lie under, or match one of these paths or globs, now and after any update."""
         if not patterns:
             return self
+        kept = copy.copy(patterns)
+        return self._restricted(_Restriction(f".within({kept!r})", lambda view: view.scope.within(kept)))
+
+    def only(self, source: str) -> "Index":
+        """Only the file that has exactly this path. Unlike `within`, it is as quick in a large index as in a small."""
+        return self._restricted(_Restriction(f".only({source!r})", lambda view: view.only(source)))
+
+    def _restricted(self, restriction: _Restriction) -> "Index":
         view = self._view()
         subset = copy.copy(self)
-        subset._restrictions = (*self._restrictions, copy.copy(patterns))
-        subset._known_view = _View(view.store, view.scope.within(patterns))
+        subset._restrictions = (*self._restrictions, restriction)
+        subset._known_view = _View(view.store, restriction.apply(view))
         return subset
 
     def _view(self) -> "_View":
         store = self._latest.store()
         view = self._known_view
         if view is None or view.store is not store:
-            scope = Scope(store)
-            for patterns in self._restrictions:
-                scope = scope.within(patterns)
-            view = _View(store, scope)
+            view = _View(store, Scope(store))
+            for restriction in self._restrictions:
+                view = _View(store, restriction.apply(view))
             self._known_view = view
         return view
 
@@ -134,6 +162,19 @@ class _View:
     def whole(self) -> Selection:
         keys = sorted(self.scope.keys, key=self.scope.file_order)
         return Selection(list(map(self.store.document, keys)), list(map(self.store.source, keys)), is_partial=False)
+
+    def key_of(self, source: str) -> int:
+        key = self.store.keys_by_path.get(engine.digest(source))
+        if key is None or key not in self._keys:
+            raise UserError(f"The index has no file {source[:_SHOWN_CHARACTERS]!r}")
+        return key
+
+    def only(self, source: str) -> Scope:
+        return Scope(self.store, [self.key_of(source)])
+
+    @cached_property
+    def _keys(self) -> frozenset[int]:
+        return frozenset(self.scope.keys)
 
     def vectors(self, stored: StoredVectors) -> ChunkVectors:
         """Those of the stored vectors that belong to these files as they now are."""

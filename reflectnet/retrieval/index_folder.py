@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -12,14 +13,25 @@ import msgspec
 import tantivy
 from filelock import FileLock, Timeout
 
+from reflectnet.documents.folders import INDEX_MANIFEST, Warn
 from reflectnet.errors import UserError
-from reflectnet.retrieval import analysis, engine
+from reflectnet.retrieval import access, analysis, engine, segments
+from reflectnet.retrieval.segments import LISTING
 from reflectnet.system.files import remove_drafts, whole, write_json
 
 FORMAT = 2  # raise it when an older release would misread an index. Format 1 has the same fields, and fewer terms
-MANIFEST = "reflectnet-index.json"
+MANIFEST = INDEX_MANIFEST
 _ENGINE = "tantivy-1"
-_LISTING = "meta.json"  # where Tantivy names the files of its last commit
+_LOCK = ".lock"
+_DAMAGE = (OSError, ValueError, msgspec.DecodeError)
+
+
+class UnreadableIndex(UserError):
+    """A fault of the index itself: it is missing, damaged, closed to this user, or from a later release."""
+
+
+class _Damaged(UnreadableIndex):
+    """An update can mend it."""
 
 
 class Manifest(msgspec.Struct):
@@ -28,24 +40,39 @@ class Manifest(msgspec.Struct):
     """Whether the last update ran to its end."""
     analyser: str | None = None
     """The version of that which made the terms of the last complete update."""
+    mounts: Sequence[bytes] = ()
+    """The mount points of the drives that its files were on."""
 
 
 def read_manifest(folder: Path) -> Manifest:
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-    except (FileNotFoundError, NotADirectoryError):
-        raise UserError(f"{folder} is not an index. Make one with: reflectnet index PATH --output INDEX") from None
-    except (OSError, msgspec.DecodeError) as error:
+    except (FileNotFoundError, NotADirectoryError) as error:
+        if (folder / _ENGINE).exists():
+            raise damaged(folder, error) from error
+        way_out = "Make one with: reflectnet index PATH --output INDEX"
+        raise UnreadableIndex(f"{folder} is not an index. {way_out}") from None
+    except _DAMAGE as error:
         raise damaged(folder, error) from error
     if manifest.format > FORMAT:
-        raise UserError(f"{folder} has index format {manifest.format}, and this version reads {FORMAT}. Upgrade it")
+        cause = f"has index format {manifest.format}, and this version reads {FORMAT}"
+        raise UnreadableIndex(f"{folder} {cause}. Upgrade it")
     return manifest
 
 
-def damaged(folder: Path, cause: Exception) -> UserError:
-    reason = str(cause).splitlines()[0]
-    way_out = "Give this user access" if "Permission denied" in reason else "Build the index again, in a new folder"
-    return UserError(f"{folder} cannot be read ({reason}). {way_out}")
+def known_mounts(folder: Path) -> list[Path]:
+    """None are known of an index that is new, or whose manifest cannot be read."""
+    try:
+        return [Path(os.fsdecode(mount)) for mount in read_manifest(folder).mounts]
+    except UnreadableIndex:
+        return []
+
+
+def damaged(folder: Path, cause: Exception) -> UnreadableIndex:
+    reason = str(cause).partition("\n")[0]
+    if isinstance(cause, PermissionError) or "Permission denied" in reason:
+        return UnreadableIndex(f"{folder} is closed to this user. Its owner can index it again with --readable-by")
+    return _Damaged(f"{folder} is damaged ({reason}). Build the index again, with the command that made it")
 
 
 class Commit(NamedTuple):
@@ -56,74 +83,133 @@ class Commit(NamedTuple):
 
 
 def last_commit(folder: Path, known: Commit | None = None) -> Commit:
-    """`known` is given back, unless there is a newer one to open."""
+    """`known` is given back, unless there is a newer one to open. Damage is found here, before it can be read."""
     manifest = read_manifest(folder)
     path = folder / _ENGINE
     if not manifest.complete and not path.exists():  # the first update has only just begun
         return Commit(b"", engine.create().searcher())
+    listing = None
+    while True:
+        try:
+            listing = (path / LISTING).read_bytes()
+            segments.verify(path, listing)
+            return known if known and known.listing == listing else _open(path, listing)
+        except _DAMAGE as error:
+            if _has_newer_listing(path, listing):  # an update has deleted the files of that one
+                continue
+            # Without Tantivy's lock, an update can get in the way of opening its commit.
+            if known and known.listing != listing and not read_manifest(folder).complete:
+                return known
+            raise damaged(folder, error) from error
+
+
+def _has_newer_listing(path: Path, listing: bytes | None) -> bool:
     try:
-        listing = (path / _LISTING).read_bytes()
-        if known and known.listing == listing:
-            return known
-        is_writable = os.access(path, os.W_OK) and os.access(path / _LISTING, os.W_OK)
-        searcher = engine.reopen(path).searcher() if is_writable else _read_only_searcher(path, listing)
-        return Commit(listing, searcher)
-    except (OSError, ValueError) as error:
-        if known and not read_manifest(folder).complete:  # without Tantivy's lock, an update can get in the way
-            return known
-        raise damaged(folder, error) from error
+        return (path / LISTING).read_bytes() != listing
+    except OSError:
+        return False
 
 
-def _read_only_searcher(path: Path, listing: bytes) -> engine.Searcher:
-    """Tantivy writes a lock even to read. So it gets a folder of links, which it no longer needs once it is open."""
-    with TemporaryDirectory() as name:
-        Path(name, _LISTING).write_bytes(listing)
-        for file in path.iterdir():
-            if file.name != _LISTING and not file.name.startswith("."):
-                Path(name, file.name).symlink_to(file)
-        return engine.reopen(Path(name)).searcher()
+def _open(path: Path, listing: bytes) -> Commit:
+    if os.access(path, os.W_OK) and os.access(path / LISTING, os.W_OK):
+        return Commit(listing, engine.reopen(path).searcher())
+    # Tantivy writes a lock even to read. So it gets a folder of links, which it no longer needs once it is open.
+    with TemporaryDirectory() as links:
+        Path(links, LISTING).write_bytes(listing)
+        for name in segments.file_names(listing):
+            Path(links, name).symlink_to(path.absolute() / name)
+        return Commit(listing, engine.reopen(Path(links)).searcher())
+
+
+def last_segments(folder: Path) -> list[segments.Segment]:
+    return segments.listed((folder / _ENGINE / LISTING).read_bytes())
+
+
+def is_index(folder: Path) -> bool:
+    """Even a damaged one."""
+    return os.path.lexists(folder / MANIFEST) or os.path.lexists(folder / _ENGINE)
 
 
 @contextmanager
-def updating(folder: Path) -> Iterator[tantivy.Index]:
-    """Make the folder, or take up one that is an index, as its only writer. It is complete if the block ends well."""
-    if not (folder / MANIFEST).exists():
-        _require_unused(folder)
-        write_json(folder / MANIFEST, Manifest(FORMAT))
-    with locked(folder):
-        path = folder / _ENGINE
-        remove_drafts(folder, MANIFEST)
-        remove_drafts(folder, path.name)
-        write_json(folder / MANIFEST, Manifest(FORMAT))
-        if not path.exists():
-            with whole(path) as draft:
-                draft.mkdir()
-                engine.create(draft)
-        try:
-            index = engine.reopen(path)
-        except ValueError as error:
-            raise damaged(folder, error) from error
-        try:
-            yield index
-        finally:
-            shutil.copymode(folder / MANIFEST, path / _LISTING)  # Tantivy lets only its owner read it
-        write_json(folder / MANIFEST, Manifest(FORMAT, complete=True, analyser=analysis.VERSION))
+def updating(
+    folder: Path, readers: access.Readers = "owner", mounts: Sequence[Path] = (), warn: Warn = warnings.warn
+) -> Iterator[tantivy.Index]:
+    """Make the folder, or take up one that is an index, as its only writer. It is complete if the block ends well.
+
+    A damaged index is emptied.
+    """
+    if not is_index(folder):
+        _create(folder, readers)
+    with suppress(_Damaged):  # the manifest is written anew
+        read_manifest(folder)
+    with _only_writer(folder):
+        if access.restrict(folder, readers):
+            warn(f"{folder} can now be read only by its {readers}. To share it, use --readable-by")
+        manifest = Manifest(FORMAT, mounts=sorted(map(os.fsencode, mounts)))
+        remove_drafts(folder)
+        write_json(folder / MANIFEST, manifest)
+        yield _sound_engine(folder, warn)
+        _remove_unlisted(folder / _ENGINE)
+        write_json(folder / MANIFEST, msgspec.structs.replace(manifest, complete=True, analyser=analysis.VERSION))
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the only writer of an index that this version can read."""
     read_manifest(folder)
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"{folder} is being updated by another process. Wait until that has ended") from None
-    with lock:
+    with _only_writer(folder):
         yield
 
 
-def _require_unused(folder: Path) -> None:
-    """A run that was killed at its very start may have left a draft of the manifest."""
+@contextmanager
+def _only_writer(folder: Path) -> Iterator[None]:
+    try:
+        lock = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"{folder} is being updated by another process. Wait until that has ended") from None
+    except OSError as error:
+        raise UserError(f"Cannot write {folder}: {error.strerror}") from error
+    with lock:
+        try:
+            yield
+        finally:
+            access.spread(folder)
+
+
+def _create(folder: Path, readers: access.Readers) -> None:
+    # A run that was killed at its very start may have left a draft of the manifest.
     other_entries = set(folder.glob("*")) - set(folder.glob(f".{MANIFEST}.*.draft"))
     if folder.is_file() or other_entries:
         raise UserError(f"{folder} is already there, and is not an index. Name a new folder with --output")
+    try:
+        folder.resolve().mkdir(access.FOLDER_MODES[readers], parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"Cannot write {folder}: {error.strerror}") from error
+    access.restrict(folder, readers)
+    write_json(folder / MANIFEST, Manifest(FORMAT))
+
+
+def _sound_engine(folder: Path, warn: Warn) -> tantivy.Index:
+    path = folder / _ENGINE
+    if path.exists():
+        try:
+            segments.verify(path, (path / LISTING).read_bytes())
+            return engine.reopen(path)
+        except PermissionError as error:
+            raise damaged(folder, error) from error
+        except _DAMAGE:
+            warn(f"{folder} is damaged, so it is being built again")
+            shutil.rmtree(path)
+    with whole(path) as draft:
+        draft.mkdir()
+        engine.create(draft)
+    return engine.reopen(path)
+
+
+def _remove_unlisted(path: Path) -> None:
+    """Tantivy deletes only the old files that it remembers, and a copy of an index may have lost that list."""
+    in_use = {LISTING, *segments.file_names((path / LISTING).read_bytes())}
+    for file in path.glob("[!.]*"):
+        if file.name not in in_use:
+            with suppress(OSError):  # Windows keeps a file that a reader has mapped. The next update removes it
+                file.unlink()

@@ -11,10 +11,9 @@ import msgspec
 from tantivy import DocAddress, Query
 
 from reflectnet.documents.document import Document
-from reflectnet.errors import UserError
 from reflectnet.retrieval import engine
 from reflectnet.retrieval.chunks import CHUNKING
-from reflectnet.retrieval.index_folder import damaged
+from reflectnet.retrieval.index_folder import UnreadableIndex, damaged
 from reflectnet.retrieval.packing import unpack, unpack_source
 from reflectnet.retrieval.scope import Chunked
 
@@ -58,6 +57,11 @@ class IndexStore:
         """For each key, a number that changes whenever the file's chunks may have."""
         return {key: engine.digest(key, record.signature, CHUNKING) for key, record in self.records.items()}
 
+    @cached_property
+    def keys_by_path(self) -> dict[int, int]:
+        """By the digest of the path, so that no document need be read to find one."""
+        return {record.path_digest: key for key, record in self.records.items()}
+
     def source(self, key: int) -> str:
         if key not in self._sources:
             self._sources[key] = self._read(key, unpack_source)
@@ -83,6 +87,7 @@ class IndexStore:
         try:
             return decode(self.searcher.doc(self.records[key].address)["document"][0])
         except msgspec.ValidationError as error:
-            raise UserError(f"{self._folder} is from another version. Run `reflectnet index` on it again") from error
+            way_out = "Run `reflectnet index` on it again"
+            raise UnreadableIndex(f"{self._folder} is from another version. {way_out}") from error
         except (ValueError, msgspec.DecodeError) as error:
             raise damaged(self._folder, error) from error

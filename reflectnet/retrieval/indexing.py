@@ -14,19 +14,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 import tantivy
-from joblib import cpu_count
 
 from reflectnet import documents
-from reflectnet.documents.folders import Warn, files_in
+from reflectnet.documents import ocr
+from reflectnet.documents.document import Document
+from reflectnet.documents.folders import Warn
 from reflectnet.documents.loading import load
 from reflectnet.errors import UserError
-from reflectnet.retrieval import analysis, engine
+from reflectnet.retrieval import analysis, engine, erasing
+from reflectnet.retrieval.access import Readers
 from reflectnet.retrieval.fragments import Fragment, fragments
-from reflectnet.retrieval.index_folder import updating
-from reflectnet.retrieval.index_store import records
+from reflectnet.retrieval.index_folder import is_index, known_mounts, last_segments, updating
+from reflectnet.retrieval.index_store import IndexStore
+from reflectnet.retrieval.listing import File, Listing, listed, require_mounted
 from reflectnet.retrieval.packing import pack
 from reflectnet.system import progress
-from reflectnet.system.workers import unordered_map
+from reflectnet.system.workers import core_count, unordered_map
 
 COMMIT_SECONDS = 5.0  # the most work that a kill can undo
 WORKER_BYTES = 200_000  # a worker costs more to start than it saves on less
@@ -42,102 +45,142 @@ class Changes(NamedTuple):
     left_out: int = 0
 
 
-class _File(NamedTuple):
-    path: Path
-    size: int
-    signature: int
-    """Differs if the file, the parsers or the analyser do."""
-
-
 class _Parsed(NamedTuple):
     key: int
     word_count: int
     packed: bytes
     fragments: list[Fragment]
 
+    @classmethod
+    def of(cls, document: Document, key: int) -> "_Parsed":
+        return cls(key, len(document.words), pack(document), list(fragments(document)))
+
 
 class _Outcome(NamedTuple):
     """What a worker made of a file."""
 
-    file: _File
+    file: File
     parsed: _Parsed | None
     """None if it cannot be read."""
     notes: list[str]
 
 
-def update(paths: Sequence[Path], folder: Path, workers: int | None = None, warn: Warn = warnings.warn) -> Changes:
+def update(
+    paths: Sequence[Path],
+    folder: Path,
+    workers: int | None = None,
+    warn: Warn = warnings.warn,
+    readers: Readers = "owner",
+) -> Changes:
     """Make the index in `folder` hold these files and folders, and nothing else. By default, every core parses."""
-    wanted = {engine.digest(file.path): file for file in _listed(paths, warn)}
-    with updating(folder) as index, _writing(index, folder) as writer:
-        stored = {record.path_digest: record for record in records(index.searcher())}
-        outdated = [
-            file
-            for path_digest, file in wanted.items()
-            if path_digest not in stored or stored[path_digest].signature != file.signature
-        ]
-        counts = Counter(unchanged=len(wanted) - len(outdated))
-        last_commit_time = time.monotonic()
-        for file, parsed, notes in _parse_all(outdated, workers or cpu_count()):
-            for note in notes:
-                warn(note)
-            old = stored.get(engine.digest(file.path))
-            if old:
-                writer.delete_documents_by_term("key", old.key)
-            if parsed:
-                _add(writer, file, parsed)
-                counts["changed" if old else "added"] += 1
-            else:
-                counts["left_out"] += 1
-            if time.monotonic() - last_commit_time >= COMMIT_SECONDS:
-                writer.commit()
-                last_commit_time = time.monotonic()
-        if counts["left_out"] == len(wanted):
-            raise UserError(f"None of the files in {', '.join(map(str, paths))} can be read")
-        # Last, so that a file that has moved can be found all along.
-        for path_digest in stored.keys() - wanted.keys():
-            writer.delete_documents_by_term("key", stored[path_digest].key)
-            counts["removed"] += 1
+    paths = [path.expanduser() for path in paths]
+    listing = listed(paths, engine.digest(parsers_version(), analysis.VERSION), warn)
+    require_mounted(known_mounts(folder), paths)
+    named = ", ".join(map(str, paths))
+    if not listing.files and not is_index(folder):
+        raise UserError(f"There is no document in {named}")
+    with updating(folder, readers, listing.mounts, warn) as index:
+        store = _last_store(index, folder)
+        with _writing(index, folder) as writer:
+            changes = _write_changes(writer, store, listing.files, workers, warn)
+            is_fruitless = changes.left_out == len(listing.files)
+            dropped = _unwanted_keys(store, listing.files)
+            if is_fruitless:  # the wrong folder may have been named, so only what was deleted from this one goes
+                dropped = _keys_under(paths, store, dropped)
+            _delete(writer, dropped)  # last, so that a file that has moved can be found all along
+        _tell_of_emptied(listing, store, dropped, warn)
+        _erase(index, folder)
+    if is_fruitless and listing.files:
+        raise UserError(f"None of the files in {named} can be read")
+    if is_fruitless and store.records and not dropped:
+        raise UserError(f"There is no document in {named}")
+    return changes._replace(removed=len(dropped))
+
+
+def parsers_version() -> int:
+    """A hash of their source, which nobody has to remember to raise, and of whether they can read scans."""
+    modules = sorted(Path(documents.__file__).parent.rglob("*.py"))
+    return engine.digest(ocr.is_installed(), *(module.read_text("utf-8") for module in modules))
+
+
+def _last_store(index: tantivy.Index, folder: Path) -> IndexStore:
+    index.reload()
+    return IndexStore(folder, index.searcher())
+
+
+def _write_changes(
+    writer: tantivy.IndexWriter, store: IndexStore, files: Sequence[File], workers: int | None, warn: Warn
+) -> Changes:
+    """Parse the files that are new or have changed."""
+    current = {(record.path_digest, record.signature) for record in store.records.values()}
+    outdated = [file for file in files if (engine.digest(file.path), file.signature) not in current]
+    counts = Counter(unchanged=len(files) - len(outdated))
+    unreadable_keys = []
+    last_commit_time = time.monotonic()
+    for file, parsed, notes in _parse_all(outdated, workers):
+        for note in notes:
+            warn(note)
+        path_digest = engine.digest(file.path)
+        old_keys = [store.keys_by_path[path_digest]] if path_digest in store.keys_by_path else []
+        if parsed:
+            _delete(writer, old_keys)
+            _add(writer, parsed, path_digest, file.signature)
+            counts["changed" if old_keys else "added"] += 1
+        else:
+            unreadable_keys += old_keys
+            counts["left_out"] += 1
+        if time.monotonic() - last_commit_time >= COMMIT_SECONDS:
+            writer.commit()
+            last_commit_time = time.monotonic()
+    if counts["left_out"] < len(files):
+        _delete(writer, unreadable_keys)
     return Changes(**counts)
 
 
-def _add(writer: tantivy.IndexWriter, file: _File, parsed: _Parsed) -> None:
+def _add(writer: tantivy.IndexWriter, parsed: _Parsed, path_digest: int, signature: int) -> None:
     engine.add(
         writer,
         parsed.key,
         parsed.fragments,
-        path=engine.digest(file.path),
-        signature=file.signature,
+        path=path_digest,
+        signature=signature,
         words=parsed.word_count,
         document=parsed.packed,
     )
 
 
-def parsers_version() -> int:
-    """A hash of their source, which nobody has to remember to raise."""
-    modules = sorted(Path(documents.__file__).parent.rglob("*.py"))
-    return engine.digest(*(module.read_text("utf-8") for module in modules))
+def _delete(writer: tantivy.IndexWriter, keys: Iterable[int]) -> None:
+    for key in keys:
+        writer.delete_documents_by_term("key", key)
 
 
-def _listed(paths: Iterable[Path], warn: Warn) -> Iterator[_File]:
-    """Each file once. Its change time moves with every edit, even one that restores the date."""
-    version = engine.digest(parsers_version(), analysis.VERSION)
-    seen: set[Path] = set()
-    for named in map(Path.expanduser, paths):
-        if not (named.is_dir() or named.is_file()):
-            raise UserError(f"{named}: {'Not a file or a folder' if named.exists() else 'No such file or directory'}")
-        for path in files_in(named, warn) if named.is_dir() else [named]:
-            try:
-                status = path.stat()
-                target = path.resolve()
-            except OSError as error:
-                warn(f"Left out {path}: {error.strerror}")
-                continue
-            if target not in seen:
-                seen.add(target)
-                signature = engine.digest(version, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-                yield _File(path, status.st_size, signature)
-    if not seen:
-        raise UserError(f"There is no document in {', '.join(map(str, paths))}")
+def _unwanted_keys(store: IndexStore, files: Iterable[File]) -> list[int]:
+    wanted = {engine.digest(file.path) for file in files}
+    return [key for key, record in store.records.items() if record.path_digest not in wanted]
+
+
+def _keys_under(paths: Sequence[Path], store: IndexStore, keys: Iterable[int]) -> list[int]:
+    return [key for key in keys if any(map(Path(store.source(key)).is_relative_to, paths))]
+
+
+def _tell_of_emptied(listing: Listing, store: IndexStore, dropped: Sequence[int], warn: Warn) -> None:
+    for folder in listing.empty_folders:
+        count = len(_keys_under([folder], store, dropped))
+        if count:
+            warn(f"{folder} has no document any more, so the index has lost the {count:,} that it had from there")
+
+
+def _erase(index: tantivy.Index, folder: Path) -> None:
+    """Leave no text and no vector on the disk that the index's files no longer have."""
+    store = _last_store(index, folder)
+    keys = erasing.keys_to_rewrite(store.searcher, last_segments(folder))
+    if keys:
+        with _writing(index, folder) as writer:
+            for key in progress.bar("Erasing old text", "files", sorted(keys)):
+                record = store.records[key]
+                _delete(writer, [key])
+                _add(writer, _Parsed.of(store.document(key), key), record.path_digest, record.signature)
+    erasing.drop_stale_vectors(folder, store)
 
 
 @contextmanager
@@ -154,22 +197,23 @@ def _writing(index: tantivy.Index, folder: Path) -> Iterator[tantivy.IndexWriter
         raise UserError(f"Cannot write {folder}: {str(error).splitlines()[0]}") from error
 
 
-def _parse_all(outdated: Sequence[_File], workers: int) -> Iterator[_Outcome]:
+def _parse_all(outdated: Sequence[File], workers: int | None) -> Iterator[_Outcome]:
     if not outdated:
         return
-    worthwhile_workers = sum(file.size for file in outdated) // WORKER_BYTES + 1
-    workers = min(workers, len(outdated), worthwhile_workers)
+    worthwhile_workers = min(sum(file.size for file in outdated) // WORKER_BYTES + 1, len(outdated))
+    workers = 1 if worthwhile_workers == 1 else min(workers or core_count(), worthwhile_workers)
     try:
         yield from progress.bar("Indexing", "files", unordered_map(_parse, outdated, workers), len(outdated))
     except BrokenExecutor as error:
         raise UserError("A parsing process died, perhaps for lack of memory. Continue with fewer --workers") from error
 
 
-def _parse(file: _File) -> _Outcome:
+def _parse(file: File) -> _Outcome:
     notes: list[str] = []
     try:
         [document] = load(file.path, warn=notes.append)
+        return _Outcome(file, _Parsed.of(document, engine.key(document)), notes)
     except UserError as error:
         return _Outcome(file, None, [f"Left out {error}"])
-    parsed = _Parsed(engine.key(document), len(document.words), pack(document), list(fragments(document)))
-    return _Outcome(file, parsed, notes)
+    except MemoryError:
+        return _Outcome(file, None, [f"Left out {file.path}: there is not enough memory to read it"])

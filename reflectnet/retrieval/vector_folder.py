@@ -5,7 +5,9 @@ loses only what was not committed. To remove vectors, it copies the rest to the 
 """
 
 import os
+import shutil
 import uuid
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +38,8 @@ class VectorManifest(msgspec.Struct, frozen=True):
     dimensions: int = 0
     row_count: int = 0
     entry_count: int = 0
+    checksums: tuple[int, ...] | None = None
+    """CRC-32 of each array, as far as it is committed. The first release wrote none."""
 
 
 class StoredVectors(NamedTuple):
@@ -51,6 +55,14 @@ class StoredVectors(NamedTuple):
     def editions(self) -> set[int]:
         """Of the files that have all their vectors."""
         return set(np.unique(self.entries["edition"]).tolist())
+
+    def is_all_of(self, editions: Iterable[int]) -> bool:
+        """Whether every vector belongs to one of these files."""
+        rows = self.entries["row"]
+        return self.editions() <= set(editions) and len(np.unique(rows[rows != _NO_ROW])) == len(self.digests)
+
+    def checksums(self) -> tuple[int, ...]:
+        return tuple(zlib.crc32(array.data) for array in (self.matrix, self.digests, self.entries))
 
     def of_files(self, keys_by_edition: Mapping[int, int]) -> ChunkVectors:
         editions = np.array(sorted(keys_by_edition), dtype=np.int64)
@@ -71,11 +83,18 @@ def read_vectors(index_folder: Path, known: StoredVectors | None = None) -> Stor
         if known and known.manifest == manifest:
             return known
         with suppress(OSError, ValueError):
-            return _open(folder, manifest)
+            stored = _open(folder, manifest)
+            has_only_grown = known is not None and known.manifest.generation == manifest.generation
+            if has_only_grown or manifest.checksums in (None, stored.checksums()):
+                return stored
         # A writer may have moved on to a new generation since the manifest was read.
         newer = _read_manifest(folder)
         manifest = None if newer == manifest else newer
     return None
+
+
+def remove_vectors(index_folder: Path) -> None:
+    shutil.rmtree(_folder_in(index_folder), ignore_errors=True)
 
 
 class VectorWriter:
@@ -98,8 +117,10 @@ class VectorWriter:
         self.rows = _rows_by_digest(stored)
         """Of every text that has a vector, committed or not."""
 
-    def editions(self) -> set[int]:
-        return self._stored.editions()
+    def waiting(self, editions_by_key: Mapping[int, int]) -> list[int]:
+        """The keys of the files that do not have all their vectors."""
+        done = self._stored.editions()
+        return [key for key, edition in editions_by_key.items() if edition not in done]
 
     def add_vectors(self, vectors_by_digest: Mapping[int, Vectors]) -> None:
         for digest, vector in vectors_by_digest.items():
@@ -118,7 +139,7 @@ class VectorWriter:
         old = self._stored.manifest
         dimensions = len(self._new_vectors[0]) if self._new_vectors else old.dimensions
         self._append(
-            msgspec.structs.replace(old, dimensions=dimensions),
+            msgspec.structs.replace(old, dimensions=dimensions, checksums=old.checksums or self._stored.checksums()),
             vector_blocks=[np.array(self._new_vectors, _COMPONENT)],
             digests=np.array(self._new_digests, _DIGEST),
             entries=np.array(self._new_entries, _ENTRY),
@@ -127,27 +148,18 @@ class VectorWriter:
         self._new_digests.clear()
         self._new_entries.clear()
 
-    def keep_editions(self, editions: Iterable[int]) -> None:
-        """Commits, and removes every vector that none of these files has."""
+    def keep(self, editions: Iterable[int], digests: Iterable[int] = ()) -> None:
+        """Commits, and removes every vector that is neither of one of these files nor of one of these texts."""
         self.commit()
-        self._keep(np.isin(self._stored.entries["edition"], np.fromiter(editions, np.int64)))
-
-    def keep_paths(self, path_digests: Iterable[int]) -> None:
-        """The same, but the vectors of a changed file stay, as most of them will serve its new edition."""
-        self.commit()
-        is_kept = np.isin(self._stored.entries["path_digest"], np.fromiter(path_digests, np.int64))
-        if not is_kept.all():  # or else the vectors of a file that is half done would go for no reason
-            self._keep(is_kept)
-
-    def _keep(self, is_kept: NDArray[np.bool_]) -> None:
         old = self._stored
+        is_kept = np.isin(old.entries["edition"], np.fromiter(editions, np.int64))
         entries = old.entries[is_kept]
         has_row = entries["row"] != _NO_ROW
-        # The rows that are still in use, and each entry's place among them, which is its new row.
-        kept_rows, new_rows = np.unique(entries["row"][has_row], return_inverse=True)
+        rows_of_texts = np.flatnonzero(np.isin(old.digests, np.fromiter(digests, np.int64)))
+        kept_rows = np.union1d(entries["row"][has_row], rows_of_texts)
         if is_kept.all() and len(kept_rows) == old.manifest.row_count:
             return
-        entries["row"][has_row] = new_rows
+        entries["row"][has_row] = kept_rows.searchsorted(entries["row"][has_row])  # its place among those kept
         starts = range(0, len(kept_rows), _COPIED_ROWS)
         self._append(
             VectorManifest(old.manifest.embedder, _new_generation(), old.manifest.dimensions),
@@ -162,15 +174,22 @@ class VectorWriter:
     ) -> None:
         """Writes these after what `base` counts, and commits."""
         paths = _array_paths(self._folder, base)
+        offsets = (
+            base.row_count * base.dimensions * _COMPONENT.itemsize,
+            base.row_count * _DIGEST.itemsize,
+            base.entry_count * _ENTRY.itemsize,
+        )
         try:
             self._folder.mkdir(exist_ok=True)
-            _write_at(paths.matrix, base.row_count * base.dimensions * _COMPONENT.itemsize, vector_blocks)
-            _write_at(paths.digests, base.row_count * _DIGEST.itemsize, [digests])
-            _write_at(paths.entries, base.entry_count * _ENTRY.itemsize, [entries])
+            additions = (vector_blocks, [digests], [entries])
+            checksums = tuple(map(_write_at, paths, offsets, additions, base.checksums or (0, 0, 0)))
         except OSError as error:
             raise UserError(f"Cannot write {self._folder}: {error.strerror}") from error
         manifest = msgspec.structs.replace(
-            base, row_count=base.row_count + len(digests), entry_count=base.entry_count + len(entries)
+            base,
+            row_count=base.row_count + len(digests),
+            entry_count=base.entry_count + len(entries),
+            checksums=checksums,
         )
         write_json(self._folder / _MANIFEST, manifest)
         self._stored = _open(self._folder, manifest)
@@ -223,15 +242,18 @@ def _mapped(path: Path, dtype: DTypeLike, *shape: int) -> NDArray[Any]:
     return np.asarray(np.memmap(path, dtype, mode="r", shape=shape))
 
 
-def _write_at(path: Path, offset: int, arrays: Iterable[NDArray[Any]]) -> None:
-    """Whatever lies past the offset was left by a run that was killed, and no reader looks there."""
+def _write_at(path: Path, offset: int, arrays: Iterable[NDArray[Any]], checksum: int) -> int:
+    """Carries on the checksum. Whatever lies past the offset was left by a killed run, and no reader looks there."""
     with path.open("ab") as stream:
         if stream.tell() > offset:
             stream.truncate(offset)
         for array in arrays:
-            stream.write(array.tobytes())
+            content = array.tobytes()
+            stream.write(content)
+            checksum = zlib.crc32(content, checksum)
         stream.flush()
         os.fsync(stream.fileno())
+    return checksum
 
 
 def _remove_all_but(folder: Path, manifest: VectorManifest) -> None:

@@ -15,17 +15,27 @@ Result = TypeVar("Result")
 _AHEAD = 8  # items in hand for each worker, so that results cannot pile up before a slow consumer
 
 
+def core_count() -> int:
+    """Within a container's quota."""
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
 def unordered_map(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
     """Results as they are ready. One worker is this process itself."""
     if workers == 1:
         yield from map(function, items)
         return
-    waiting, running = iter(items), set[Future[Result]]()
+    waiting = iter(items)
+    running: set[Future[Result]] = set()
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent) as pool:
         try:
-            while running := running | {
-                pool.submit(function, item) for item in islice(waiting, _AHEAD * workers - len(running))
-            }:
+            while True:
+                room = _AHEAD * workers - len(running)
+                running |= {pool.submit(function, item) for item in islice(waiting, room)}
+                if not running:
+                    return
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         finally:

@@ -7,6 +7,7 @@ A word's ids are kept packed as int32 bytes, so that a page's ids are one `bytes
 import hashlib
 import re
 from array import array
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
@@ -61,6 +62,10 @@ class WordTokenizer:
     def __reduce__(self) -> tuple[type["WordTokenizer"], tuple[str, int, int | None, Mapping[str, str]]]:
         """Worker processes build their own, rather than receive all the remembered words."""
         return WordTokenizer, self._arguments
+
+    def with_markers(self, markers: Mapping[str, str]) -> "WordTokenizer":
+        definition, padding, unknown, _ = self._arguments
+        return WordTokenizer(definition, padding, unknown, markers)
 
     def queries(self, questions: Sequence[tuple[str, Sequence[Document]]]) -> list[Query]:
         """A document that several of the questions share is tokenised once."""
@@ -144,8 +149,18 @@ class WordTokenizer:
         return self._encode_words(texts)
 
     def _encode_markers(self, passages: Sequence[Passage]) -> list[bytes]:
+        """A key such as "table 2" gives the second table, with all its rows, a marker of its own."""
         default_marker = self.markers.get("paragraph", "")
-        return self._encode_words([self.markers.get(passage.kind, default_marker) for passage in passages])
+        counts: Counter[str] = Counter()
+        markers = []
+        previous_whole = None
+        for passage in passages:
+            continues_whole = passage.whole is not None and passage.whole == previous_whole
+            previous_whole = passage.whole
+            counts[passage.kind] += not continues_whole
+            unnumbered = self.markers.get(passage.kind, default_marker)
+            markers.append(self.markers.get(f"{passage.kind} {counts[passage.kind]}", unnumbered))
+        return self._encode_words(markers)
 
     def _encode_words(self, words: Sequence[str], space: str = " ") -> list[bytes]:
         """The packed ids of each word, read after `space`. A word with no visible character has none."""

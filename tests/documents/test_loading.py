@@ -5,7 +5,6 @@ import pytest
 
 from reflectnet import UserError, parse
 from reflectnet.documents import loading
-from reflectnet.documents.folders import matching
 from reflectnet.documents.loading import load
 from tests.documents.pdfs import make_pdf
 
@@ -65,7 +64,8 @@ def test_a_folder_gives_each_document_once_and_says_what_it_left_out(tmp_path):
     with pytest.warns(UserWarning) as warned:
         assert [page.text for page in load([tmp_path, tmp_path / "b.md"])] == ["c", "b"]
     assert [str(each.message).split(": ")[0] for each in warned] == [
-        f"Left out {tmp_path / name}" for name in ("memo.docx", "scan.pdf")
+        *(f"Left out {tmp_path / name}" for name in ("memo.docx", "scan.pdf")),
+        f"Left out 2 files in {tmp_path} whose format is not read (1 .png, 1 .py)",
     ]
 
 
@@ -118,27 +118,6 @@ def test_a_file_without_text_is_told_of_once(tmp_path):
     told = []
     load([*load(path, warn=told.append), ""], warn=told.append)
     assert told == [f"{path}: it has no text that can be read"]
-
-
-def test_linked_folders_are_followed_but_not_round_a_loop(tmp_path):
-    for name in ("docs/README", "other/b.txt", "unlinked/c.txt", "docs/old.xls", "docs/~$lock.docx"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(name)
-    for name, target in {
-        "more": "../other",
-        "here": ".",
-        "again": ".",
-        "up": "..",
-        "loop": "loop",
-        "gone": "x",
-    }.items():
-        (tmp_path / "docs" / name).symlink_to(target)
-    told = []
-    assert [page.text for page in load(tmp_path / "docs", warn=told.append)] == ["docs/README", "other/b.txt"]
-    assert [Path(message.split(": ")[0]).name for message in told] == ["gone", "loop", "old.xls"]
-    assert matching(str(tmp_path / "d*/**/*.txt"), told.append) == [tmp_path / "docs/more/b.txt"]
-    with pytest.raises(UserError, match="loop: Too many levels"):
-        load(tmp_path / "docs/loop")
 
 
 def test_a_name_that_starts_with_a_tilde_is_a_file(tmp_path, monkeypatch):

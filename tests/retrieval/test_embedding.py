@@ -11,7 +11,7 @@ from reflectnet import UserError
 from reflectnet.documents.loading import load
 from reflectnet.retrieval import embedding, index_folder, index_store, indexing, vector_folder
 from reflectnet.retrieval.collection import InMemory
-from reflectnet.retrieval.embedding import drop_removed_vectors, update_meaning
+from reflectnet.retrieval.embedding import update_meaning
 from reflectnet.retrieval.index import Index
 from tests.retrieval.meaning import DIMENSIONS, FACT, WordEmbedder, paragraphs, summaries, write_folder
 
@@ -65,7 +65,7 @@ def test_with_nothing_to_do_nothing_is_embedded_or_written(folder):
     before = on_disk(folder / "vectors-1")
     embedder = WordEmbedder()
     assert update_meaning(folder, embedder) == 0 and not embedder.embedded
-    drop_removed_vectors(folder)
+    update_words(folder.with_name("docs"))
     assert on_disk(folder / "vectors-1") == before
 
 
@@ -92,8 +92,7 @@ def test_without_embedding_a_removed_file_loses_its_vectors_and_a_changed_one_ke
     (docs / "even/page2.txt").unlink()
     (docs / "even/page0.txt").touch()
     update_words(docs)
-    drop_removed_vectors(folder)
-    assert vectors_on_disk(folder) == CHUNKS - 9
+    assert vectors_on_disk(folder) == CHUNKS - 9 and Index(folder).has_meaning
     assert update_meaning(folder, WordEmbedder()) == 0 and summaries(Index(folder)) == from_folder(docs)
 
 
@@ -235,12 +234,13 @@ embedding.update_meaning(Path(folder), embedder)
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("is_removing", [False, True])
 def test_embedding_that_was_killed_loses_little_and_ends_like_an_undisturbed_one(
-    docs, folder, pytestconfig, seed, is_removing
+    docs, folder, pytestconfig, monkeypatch, seed, is_removing
 ):
     rng = random.Random(seed)
     if is_removing:
         update_meaning(folder, WordEmbedder())
         (docs / "even/page0.txt").unlink()
+        monkeypatch.setattr(indexing.erasing, "drop_stale_vectors", lambda folder, store: None)  # left to the next step
         update_words(docs)
         step = [("fsync", rng.randrange(8)), ("tobytes", rng.randrange(6)), ("unlink", rng.randrange(8))][seed % 3]
     else:

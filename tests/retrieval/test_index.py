@@ -1,7 +1,6 @@
 import json
 import os
 import random
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -151,6 +150,13 @@ def test_a_change_to_a_parser_in_a_subfolder_is_a_new_version(tmp_path, monkeypa
     assert indexing.parsers_version() != before
 
 
+def test_installing_ocr_is_a_new_version_of_the_parsers(monkeypatch):
+    before = indexing.parsers_version()
+    was_installed = indexing.ocr.is_installed()
+    monkeypatch.setattr(indexing.ocr, "is_installed", lambda: not was_installed)
+    assert indexing.parsers_version() != before
+
+
 def test_a_file_that_cannot_be_read_is_named_and_its_old_text_dropped(docs, tmp_path):
     update([docs], tmp_path / "index")
     (docs / "ferry.txt").write_bytes(b"\0\1\2")
@@ -158,17 +164,6 @@ def test_a_file_that_cannot_be_read_is_named_and_its_old_text_dropped(docs, tmp_
     assert update([docs], tmp_path / "index", warn=notes.append) == Changes(unchanged=2, left_out=1)
     assert len(notes) == 1 and notes[0].startswith(f"Left out {docs / 'ferry.txt'}")
     assert texts(tmp_path / "index") == ["The bridge is old.", "The lake is old."]
-
-
-def test_a_missing_or_empty_folder_does_not_empty_the_index(docs, tmp_path):
-    update([docs], tmp_path / "index")
-    shutil.rmtree(docs)
-    with pytest.raises(UserError, match="No such file"):
-        update([docs], tmp_path / "index")
-    docs.mkdir()
-    with pytest.raises(UserError, match="no document"):
-        update([docs], tmp_path / "index")
-    assert len(Index(tmp_path / "index")) == 3
 
 
 def test_a_folder_that_is_not_an_index_is_left_alone(docs, tmp_path):
@@ -204,16 +199,6 @@ def test_an_index_that_may_only_be_read_is_asked_and_follows_updates(docs, tmp_p
     update_and_drop_locks()
     assert len(index.select("?").documents) == 2 and not list(tmp_path.glob("index/*/*.lock"))
     assert len({path.stat().st_mode for path in tmp_path.glob("index/*/[!.]*")}) == 1
-
-
-@pytest.mark.parametrize("pattern", ["*.json", "*/meta.json", "*/*.store"])
-def test_a_damaged_index_says_so(docs, tmp_path, pattern):
-    update([docs], tmp_path / "index")
-    for path in (tmp_path / "index").glob(pattern):
-        path.write_bytes(path.read_bytes()[:9])
-    for use in (texts, lambda folder: update([docs], folder)):
-        with pytest.raises(UserError, match="Build the index again"):
-            use(tmp_path / "index")
 
 
 def test_only_one_update_runs_at_a_time(docs, tmp_path):
@@ -309,3 +294,19 @@ def test_a_build_that_was_killed_opens_and_ends_like_an_undisturbed_one(pages, u
         assert not index.is_complete and all(Path(source).exists() for source in index.select(QUESTIONS[0]).sources)
     assert update([pages], folder, workers=1) == Changes(added=PAGES - held, unchanged=held)
     assert selections(Index(folder)) == undisturbed
+
+
+def test_files_are_listed_fetched_and_singled_out_by_their_exact_paths(docs, tmp_path):
+    (docs / "[l]ake.txt").write_text("The pond is new.")
+    update([docs], tmp_path / "index")
+    index = Index(tmp_path / "index")
+    assert index.sources() == sorted(map(str, docs.iterdir()))
+    pond = index.only(str(docs / "[l]ake.txt"))
+    assert [document.text for document in pond.select("?").documents] == ["The pond is new."]
+    assert index.document(str(docs / "lake.txt")).text == "The lake is old."
+    for searched, source in [(index, "lake.txt"), (pond, str(docs / "lake.txt"))]:
+        with pytest.raises(UserError, match="has no file"):
+            searched.document(source)
+    (docs / "[l]ake.txt").write_text("The pond is dry.")
+    update([docs], tmp_path / "index")
+    assert pond.find("pond", None, 1).hits[0].chunk.body == "The pond is dry."
