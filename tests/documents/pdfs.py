@@ -2,6 +2,8 @@
 
 import zlib
 
+import pypdfium2
+
 _FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}
 PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
 
@@ -30,6 +32,13 @@ def table(y, rows, width=110, is_ruled=False):
     level = [rule(72, at, right, at) for at in range(y, bottom + 1, 20)]
     upright = [rule(at, y, at, bottom) for at in range(72, right + 1, width)]
     return drawing + (level + upright) * is_ruled
+
+
+def scanned(content, height):
+    """The command that draws a picture of the top of this PDF's first page."""
+    bitmap = pypdfium2.PdfDocument(content)[0].render(scale=2, crop=(0, 792 - height, 0, 0), grayscale=True)
+    header = f"/W {bitmap.width} /H {bitmap.height} /CS /G /BPC 8 /F /AHx"
+    return f"q 612 0 0 {height} 0 {792 - height} cm BI {header} ID {bitmap.to_numpy().tobytes().hex()}> EI Q"
 
 
 def make_pdf(sheets):

@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from reflectnet import UserError, parse
-from reflectnet.documents import pdf
+from reflectnet.documents import ocr, pdf
 from reflectnet.documents.pdf.hyphens import Joiner
-from tests.documents.pdfs import PICTURE, column, draw, make_pdf, rule, table, text
+from tests.documents.pdfs import PICTURE, column, draw, make_pdf, rule, scanned, table, text
 from tests.documents.reading import check_consistent, check_read_or_refused, damaged, lines, read
 
 FERRY = (
@@ -169,11 +169,23 @@ def test_a_page_on_its_side_is_read_and_a_slanted_watermark_is_not():
     assert drawn([mark, *body]) == drawn(["0 1 -1 0 792 0 cm", *body], page_options="/Rotate 90") == [FERRY]
 
 
-def test_scanned_pages_are_named():
+def test_without_ocr_scanned_pages_are_named_with_the_extra(monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
     document = parse(draw([text(72, 200, "The lease follows.")], [PICTURE], [PICTURE], []))
     assert document.text == "The lease follows." and "scanned with no text layer: pages 2-3." in document.notices[0]
-    with pytest.raises(UserError, match="no text layer"):
+    with pytest.raises(UserError, match=r"no text layer.*ocr extra"):
         parse(draw([PICTURE]))
+
+
+@pytest.mark.slow
+def test_a_scanned_page_is_read_by_ocr_and_cited_so(capsys):
+    pytest.importorskip("rapidocr")
+    scan = scanned(draw([text(72, 60, "The mooring costs 275 euros a year.")]), height=100)
+    document = parse(draw([text(72, 60, "The lease follows.")], [scan], page_options="/CropBox [0 692 612 792]"))
+    assert lines(document) == ["The lease follows.", "The mooring costs 275 euros a year."]
+    places = [document.place_at(document.text.index(word)) for word in ("lease", "275")]
+    assert [(place.page, place.read_by) for place in places] == [(1, None), (2, "OCR")]
+    assert not document.notices and "Reading scans" in capsys.readouterr().err
 
 
 @pytest.mark.slow

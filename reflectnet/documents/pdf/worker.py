@@ -5,6 +5,7 @@ A small PDF can unpack to gigabytes within one call to PDFium, which nothing in 
 
 import atexit
 import logging
+import math
 import os
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import msgspec
 import psutil
@@ -23,31 +24,64 @@ from reflectnet.documents.limits import require_elements
 from reflectnet.documents.pdf import drawn
 from reflectnet.documents.pdf.page import Page
 
+Reply = TypeVar("Reply")
 _TOO_LARGE = 3  # the process's exit status
 _MEMORY = 10**9  # bytes, besides the file
 _SECONDS, _SECONDS_A_BYTE, _SECONDS_A_PAGE, _SECONDS_A_CHARACTER = 15, 1e-5, 0.05, 1e-4  # many times what is usual
 _MAX_PAGE_CHARACTERS = 2_500_000
+_SECONDS_A_PICTURE = 5
+_PICTURES_AT_A_TIME = 8
+_MAX_PIXELS = 16 * 10**6  # an A2 sheet at 200 dpi
+_POINTS_AN_INCH = 72
 _DAMAGED = "the PDF is damaged or cut short"
 _ONE_AT_A_TIME = threading.Lock()
 _processes: dict[int, subprocess.Popen[bytes]] = {}  # by their owner's id: a forked program must start its own
 
 
-class _Limits(msgspec.Struct):
+class Picture(msgspec.Struct):
+    """A page as it looks, with a byte of grey for each pixel."""
+
+    width: int
+    height: int
+    dpi: float
+    pixels: bytes
+
+
+class _Limits(msgspec.Struct, tag=True):
+    """A request for every page's text."""
+
     pages: int
     characters: int
 
 
+class _Drawing(msgspec.Struct, tag=True):
+    """A request for pictures of some pages."""
+
+    page_numbers: list[int]
+    dpi: float
+
+
 def pages(content: bytes, max_pages: int, max_characters: int) -> list[Page]:
+    return _ask(_Limits(max_pages, max_characters), content, Page)
+
+
+def pictures(content: bytes, page_numbers: list[int], dpi: float) -> Iterator[Picture]:
+    """A few are drawn at a time, so that memory stays small and other files need not wait for the last."""
+    for first in range(0, len(page_numbers), _PICTURES_AT_A_TIME):
+        yield from _ask(_Drawing(page_numbers[first : first + _PICTURES_AT_A_TIME], dpi), content, Picture)
+
+
+def _ask(request: _Limits | _Drawing, content: bytes, reply_type: type[Reply]) -> list[Reply]:
     with _ONE_AT_A_TIME:
         process = _processes.get(os.getpid())
         if process is None or process.poll() is not None:
             process = _processes[os.getpid()] = _start()
         assert process.stdin and process.stdout
-        found, decoder = [], msgspec.msgpack.Decoder(Page | str)
+        found, decoder = [], msgspec.msgpack.Decoder(reply_type | str)
         try:
-            _send(process.stdin, msgspec.msgpack.encode(_Limits(max_pages, max_characters)))
+            _send(process.stdin, msgspec.msgpack.encode(request))
             _send(process.stdin, content)
-            while isinstance(reply := decoder.decode(_receive(process.stdout)), Page):
+            while isinstance(reply := decoder.decode(_receive(process.stdout)), reply_type):
                 found.append(reply)
         except (EOFError, OSError) as error:
             is_too_large = process.wait() == _TOO_LARGE
@@ -116,23 +150,39 @@ def serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     with suppress(EOFError, BrokenPipeError):
         while True:
-            limits, content = msgspec.msgpack.decode(_receive(requests), type=_Limits), _receive(requests)
+            request = msgspec.msgpack.decode(_receive(requests), type=_Limits | _Drawing)
+            content = _receive(requests)
             with closing(_Budget(len(content))) as budget:
-                for reply in _replies(content, limits, budget):
+                for reply in _replies(content, request, budget):
                     _send(replies, msgspec.msgpack.encode(reply))
             del content
 
 
-def _replies(content: bytes, limits: _Limits, budget: _Budget) -> Iterator[Page | str]:
+def _replies(content: bytes, request: _Limits | _Drawing, budget: _Budget) -> Iterator[Page | Picture | str]:
     try:
         with closing(pypdfium2.PdfDocument(content)) as document:
-            yield from _read(document, limits, budget)
+            if isinstance(request, _Drawing):
+                yield from _draw(document, request, budget)
+            else:
+                yield from _read(document, request, budget)
         yield ""
     except pypdfium2.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         yield "the PDF needs a password. Save a copy without one" if is_locked else _DAMAGED
     except ValueError as error:
         yield str(error)
+
+
+def _draw(document: Any, drawing: _Drawing, budget: _Budget) -> Iterator[Picture]:
+    for number in drawing.page_numbers:
+        budget.seconds += _SECONDS_A_PICTURE
+        with closing(document[number - 1]) as page:
+            # A very thin page counts as a wider one, since a picture is never less than a pixel wide.
+            longer, shorter = sorted(page.get_size(), reverse=True)
+            area = max(longer * max(shorter, longer / 100), 1)
+            scale = min(drawing.dpi / _POINTS_AN_INCH, math.sqrt(_MAX_PIXELS / area))
+            bitmap = page.render(scale=scale, grayscale=True)
+            yield Picture(bitmap.width, bitmap.height, scale * _POINTS_AN_INCH, bitmap.to_numpy().tobytes())
 
 
 def _read(document: Any, limits: _Limits, budget: _Budget) -> Iterator[Page]:
