@@ -21,6 +21,7 @@ ReflectionPart = Literal[
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 Dtype = Literal[Precision, "int8"]  # for answering only
 Speed = Literal["exhaustive", "balanced", "fast"]
+BertSize = Literal["large", "base", "tiny"]
 SPEEDS: tuple[Speed, ...] = get_args(Speed)
 
 
@@ -86,6 +87,8 @@ class MrcConfig(StageConfig, frozen=True):
     """Negative windows drawn for each positive one, afresh each epoch."""
     hard_negatives: Share = 0.5
     """The share of those that are the closest to their question, on a page that has its answer elsewhere."""
+    hard_unanswerable: bool = False
+    """Whether a page with no answer gives a hard negative too. Some such pages do hold one, which nobody marked."""
     ranked: bool = True
     """Whether the ranker orders the passages of training windows too. If not, BM25 does, at next to no cost."""
     folds: Count = 0
@@ -107,6 +110,8 @@ class ReflectionConfig(StageConfig, frozen=True):
     learning_rate: Amount = 1e-5
     hidden_size: Size = 256
     """The width of the layer that joins [CLS] and the head features."""
+    rivals: bool = False
+    """Also train on a right and a wrong answer of one window, so that the encoder must read which is marked."""
     without: list[ReflectionPart] = []  # msgspec copies it
     """Parts to leave out, for ablations."""
     candidates: Size = 1
@@ -152,6 +157,8 @@ class Config(Section, frozen=True):
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     dropout: Share | None = None
     """Replaces every dropout rate of the encoder."""
+    numbered_passages: Annotated[int, Meta(ge=0, le=1000)] = 0
+    """So many of a page's first paragraphs, tables and lists get their number in their marker, as in BERT-joint."""
     speed: Speed = "balanced"
     """How much of a long document the model reads by default, and in dev. Mining does not depend on it."""
     data: DataConfig = DataConfig()
@@ -210,6 +217,8 @@ def _require_consistent(config: Config) -> None:
         raise UserError("reflection.folds needs mrc.epochs=0: a reader is too often right on what it trained on")
     if {"encoder", "head_features"} <= set(reflection.without):
         raise UserError("reflection.without: without the encoder and the head features there is nothing to read")
+    if reflection.rivals and config.method != "paper":
+        raise UserError("reflection.rivals is for the paper's method. With a ranker, set reflection.candidates instead")
     if config.checker.name and not (config.ranker and reflection.candidates > 1):
         raise UserError("checker.name needs a ranker, and reflection.candidates above 1")
 

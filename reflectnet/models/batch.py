@@ -1,6 +1,7 @@
 """Windows as padded tensors."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from reflectnet.windows.labels import CLS
 from reflectnet.windows.slicing import NO_PASSAGE, Window
 
 Key = TypeVar("Key")
+Built = TypeVar("Built")
 _UNUSED = torch.empty(0)
 
 
@@ -55,6 +57,30 @@ def in_batches(lengths: Mapping[Key, int], size: int, device: torch.device) -> I
     for group in groups:
         for start in range(0, len(group), size):
             yield group[start : start + size]
+
+
+def build_ahead(build: Callable[[Key], Built], keys: Iterable[Key]) -> Iterator[Built]:
+    """Like `map`, but a thread builds the next batch while the caller keeps the device busy with this one.
+
+    A `DataLoader` builds ahead only in worker processes, and each of those would need a copy of all the sources.
+    """
+    with ThreadPoolExecutor(1) as thread:
+        current: Future[Built] | None = None
+        for key in keys:
+            upcoming = thread.submit(build, key)
+            if current:
+                yield current.result()
+            current = upcoming
+        if current:
+            yield current.result()
+
+
+def pinned(tensor: Tensor, device: torch.device) -> Tensor:
+    """From pinned memory, a copy to the GPU does not hold up the process."""
+    if device.type != "cuda":
+        return tensor
+    with torch.cuda.device(device):  # a new thread would take memory on the first GPU
+        return tensor.pin_memory()
 
 
 def pad(rows: Sequence[NDArray[Any]], value: int, device: torch.device) -> Tensor:

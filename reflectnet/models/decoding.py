@@ -30,12 +30,23 @@ class Decoded(NamedTuple):
     """The heuristic score; minus infinity if the window can hold no answer."""
 
 
+class _SpansByStart(NamedTuple):
+    """Each field is (batch, tokens)."""
+
+    span_scores: Tensor
+    """Of the best span that starts at each position."""
+    end_scores: Tensor
+    end_limits: Tensor
+
+
 def likeliest_type(output: MrcOutput, capped: bool = False) -> Tensor:
     """(batch,). If answers are `capped` in words, the types whose length the cap does not limit are ruled out."""
     ruled_out = [AnswerType.NO_ANSWER]  # abstaining is the threshold's job
     if capped:
         ruled_out += [AnswerType.LONG_ONLY, AnswerType.MULTI_SPAN]
-    logits = output.type.index_fill(1, torch.tensor(ruled_out, device=output.type.device), -torch.inf)
+    logits = output.type.clone()
+    for kind in ruled_out:  # a tensor of indices would be copied to the GPU, and the host would wait for that
+        logits[:, kind] = -torch.inf
     return logits.argmax(1)
 
 
@@ -49,20 +60,21 @@ def decode(
     answer_type = likeliest_type(output, capped=bool(max_words))  # (batch,)
     if kind is not None:
         answer_type = torch.full_like(answer_type, kind)
-    start_scores = _margin_over_cls(output.start, batch.can_start)  # (batch, tokens)
-    end_scores = _margin_over_cls(output.end, batch.can_end)
-
-    # Give each start its best end, and take the start whose span scores highest.
-    end_limits = _end_limits(batch, answer_type, max_answer, max_words)  # (batch, tokens)
-    span_scores = start_scores + _range_maxima(end_scores, end_limits)
+    span_scores, end_scores, end_limits = _spans_by_start(output, batch, answer_type, max_answer, max_words)
     score, start = span_scores.max(1)  # each (batch,)
 
-    # Then look up which end that was.
+    # Look up which end gave that start its score.
     positions = _positions(batch.ids)
     end_limit = end_limits.gather(1, start[:, None])  # (batch, 1)
     is_allowed_end = (positions >= start[:, None]) & (positions < end_limit)  # (batch, tokens)
     end = end_scores.masked_fill(~is_allowed_end, -torch.inf).argmax(1)
     return Decoded(answer_type, start, end, score)
+
+
+def best_scores(output: MrcOutput, batch: Batch, max_answer: int, max_words: int | None) -> Tensor:
+    """(batch,): the `score` that `decode` gives, for less work."""
+    answer_type = likeliest_type(output, capped=bool(max_words))
+    return _spans_by_start(output, batch, answer_type, max_answer, max_words).span_scores.amax(1)
 
 
 def decode_in_turn(
@@ -74,7 +86,7 @@ def decode_in_turn(
         if not decoded.score.isfinite().any():
             return
         yield decoded
-        batch = _exclude_span(batch, decoded)
+        batch = exclude_span(batch, decoded)
 
 
 def tagged_spans(tags: Sequence[int], window: Window, whole: int) -> list[tuple[int, int]]:
@@ -99,6 +111,15 @@ def tagged_spans(tags: Sequence[int], window: Window, whole: int) -> list[tuple[
     return spans
 
 
+def _spans_by_start(
+    output: MrcOutput, batch: Batch, answer_type: Tensor, max_answer: int, max_words: int | None
+) -> _SpansByStart:
+    start_scores = _margin_over_cls(output.start, batch.can_start)
+    end_scores = _margin_over_cls(output.end, batch.can_end)
+    end_limits = _end_limits(batch, answer_type, max_answer, max_words)
+    return _SpansByStart(start_scores + _range_maxima(end_scores, end_limits), end_scores, end_limits)
+
+
 def _positions(rows: Tensor) -> Tensor:
     """(tokens,): 0, 1, 2, ... for a tensor of (batch, tokens)."""
     return torch.arange(rows.shape[1], device=rows.device)
@@ -106,7 +127,7 @@ def _positions(rows: Tensor) -> Tensor:
 
 def _margin_over_cls(logits: Tensor, is_allowed: Tensor) -> Tensor:
     """(batch, tokens): each logit less that of [CLS], or minus infinity where it is not allowed."""
-    return (logits - logits[:, CLS, None]).masked_fill(~is_allowed, -torch.inf)
+    return torch.where(is_allowed, logits - logits[:, CLS, None], -torch.inf)
 
 
 def _end_limits(batch: Batch, answer_type: Tensor, max_answer: int, max_words: int | None) -> Tensor:
@@ -137,22 +158,21 @@ def _range_maxima(values: Tensor, limits: Tensor) -> Tensor:
     This is the sparse table of range-maximum queries. A range is covered by two blocks whose width is a power of two,
     one at each of its ends, and the maxima of all blocks of one width follow from those of half that width.
     """
-    range_lengths = limits - _positions(values)
-    maxima = values
-    block_maxima = values  # block_maxima[b, i] is values[b, i : i + width].max()
-    width = 1
-    while width <= values.shape[1]:
-        last_block_starts = (limits - width).clamp(min=0)
-        both_blocks = block_maxima.maximum(block_maxima.gather(1, last_block_starts))
-        # The last width that fits in a range is more than half of it, so its two blocks leave no gap.
-        maxima = torch.where(range_lengths >= width, both_blocks, maxima)
+    token_count = values.shape[1]
+    blocks = [values]  # blocks[level][b, i] is values[b, i : i + 2**level].max()
+    for level in range(token_count.bit_length() - 1):
         # `roll` wraps around, but only into blocks that run past the row's end, which no range uses.
-        block_maxima = block_maxima.maximum(block_maxima.roll(-width, 1))
-        width *= 2
-    return maxima
+        blocks.append(blocks[-1].maximum(blocks[-1].roll(-(2**level), 1)))
+    table = torch.cat(blocks, dim=1)  # (batch, levels * tokens)
+
+    # The widest block that fits in a range is more than half of it, so two of them leave no gap.
+    starts = _positions(values)
+    levels = (limits - starts + 0.5).log2().long()  # the half keeps a power of two clear of rounding
+    level_offsets = levels * token_count
+    return table.gather(1, level_offsets + starts).maximum(table.gather(1, level_offsets + limits - (1 << levels)))
 
 
-def _exclude_span(batch: Batch, taken: Decoded) -> Batch:
+def exclude_span(batch: Batch, taken: Decoded) -> Batch:
     """The batch, changed so that no span can overlap the one that was taken from its window."""
     positions = _positions(batch.ids)
     is_before = positions < taken.start[:, None]  # (batch, tokens)

@@ -3,9 +3,11 @@
 import os
 import shutil
 import subprocess
-from typing import NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from reflectnet.errors import UserError
 
@@ -33,6 +35,32 @@ def require_usable() -> None:
         )
 
 
+def attention_for_any_length() -> AbstractContextManager[Any]:
+    """On an H100 torch prefers cuDNN's attention, which plans again for each new shape. Our batches have hundreds."""
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
+
+
+def busy_share(device: torch.device) -> float | None:
+    """The share of the last moment in which a kernel ran on the device. None if no driver says."""
+    if device.type != "cuda":
+        return None
+    # The driver's own numbers ignore CUDA_VISIBLE_DEVICES.
+    percent = _query("utilization.gpu", f"--id=GPU-{torch.cuda.get_device_properties(device).uuid}")
+    return int(percent) / 100 if percent.isdigit() else None
+
+
+def _query(fields: str, *options: str) -> str:
+    """The driver's line on its first card. Empty if there is no driver or no card."""
+    if not shutil.which("nvidia-smi"):
+        return ""
+    command = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader,nounits", *options]
+    try:
+        answer = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout
+    except subprocess.SubprocessError:
+        return ""
+    return answer.partition("\n")[0].strip()
+
+
 def _has_kernels(device: int) -> bool:
     """Machine code runs on later cards of its own generation, and PTX on all later ones."""
     if torch.version.cuda is None:  # ROCm
@@ -45,14 +73,10 @@ def _has_kernels(device: int) -> bool:
 
 def _first_card() -> Card | None:
     """From the driver, since a CPU build of torch sees no card."""
-    if not shutil.which("nvidia-smi"):
-        return None
-    query = ["nvidia-smi", "--query-gpu=name,driver_version,compute_cap", "--format=csv,noheader"]
     try:
-        answer = subprocess.run(query, capture_output=True, text=True, check=True, timeout=60).stdout
-        name, driver, capability = answer.partition("\n")[0].rsplit(", ", 2)
+        name, driver, capability = _query("name,driver_version,compute_cap").rsplit(", ", 2)
         return Card(name, int(driver.partition(".")[0]), float(capability))
-    except (subprocess.SubprocessError, ValueError):  # the program is there, but no card or driver is
+    except ValueError:
         return None
 
 

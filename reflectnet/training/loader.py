@@ -1,15 +1,14 @@
 """Batches with next to no padding, each built while the device is busy with the one before."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from accelerate import Accelerator
 from accelerate.utils import recursively_apply
 
 from reflectnet.documents.document import Integers
+from reflectnet.models.batch import build_ahead, pinned
 
 _SORTED_BATCHES = 50  # lengths are sorted within this many batches: little padding, and still well shuffled
 
@@ -40,19 +39,8 @@ def like_length_batches(rows: Integers, size: int, random: np.random.Generator) 
 def load_ahead(
     tensors: Callable[[Integers], Any], batches: Iterable[Integers], accelerator: Accelerator, micro_batch: int
 ) -> Iterator[Share]:
-    """This process's share of each batch. A thread builds the next one while the caller trains on this one.
-
-    A `DataLoader` builds ahead only in worker processes, and each of those would need the whole task.
-    """
-    with ThreadPoolExecutor(1) as thread:
-        current: Future[Share] | None = None
-        for batch in batches:
-            upcoming = thread.submit(_build_share, tensors, batch, accelerator, micro_batch)
-            if current:
-                yield current.result()
-            current = upcoming
-        if current:
-            yield current.result()
+    """This process's share of each batch."""
+    return build_ahead(lambda batch: _build_share(tensors, batch, accelerator, micro_batch), batches)
 
 
 def _build_share(
@@ -66,12 +54,4 @@ def _build_share(
         rows = batch[:1]
         weight = 0.0
     micro_batches = [tensors(rows[start : start + micro_batch]) for start in range(0, len(rows), micro_batch)]
-    return Share(_pinned(micro_batches, accelerator.device), weight, lengths)
-
-
-def _pinned(tensors: Any, device: torch.device) -> Any:
-    """From pinned memory, a copy to the GPU does not hold up the process."""
-    if device.type != "cuda":
-        return tensors
-    with torch.cuda.device(device):  # a new thread would take memory on the first GPU
-        return recursively_apply(torch.Tensor.pin_memory, tensors)
+    return Share(recursively_apply(pinned, micro_batches, accelerator.device), weight, lengths)

@@ -24,23 +24,17 @@ class Drawn(NamedTuple):
 
 
 class _QuestionWindows(NamedTuple):
-    """Which of a question's windows are positive and which are negative.
-
-    The windows that overlap the answer are consecutive. The negative ones are all the others, and are ranked
-    0, 1, 2, ... as if the overlapping ones were not there.
-    """
+    """Which of a question's windows are positive, and how many are negative."""
 
     question: int
     positive_start: int
     positive_stop: int
-    overlap_start: int
-    overlap_stop: int
     negative_count: int
     hard_negative: int
-    """The rank of the negative window that is most like the question, or _NO_HARD_NEGATIVE."""
+    """Among the negative windows, the place of the one that is most like the question; or _NO_HARD_NEGATIVE."""
 
 
-# Packed, a question takes 56 bytes, and each field can be read as a column.
+# Packed, a question takes 40 bytes, and each field can be read as a column.
 _PACKED = np.dtype([(name, np.int64) for name in _QuestionWindows._fields])
 
 
@@ -48,14 +42,22 @@ class WindowSampler:
     """Keeps a few integers for each question, and none for each window."""
 
     def __init__(
-        self, store: TokenStore, questions: Iterable[int], slicer: Slicer, negatives: float, hard: float = 0.0
+        self,
+        store: TokenStore,
+        questions: Iterable[int],
+        slicer: Slicer,
+        negatives: float,
+        hard: float = 0.0,
+        hard_unanswerable: bool = False,
     ) -> None:
         """An epoch has `negatives` negative windows for each positive one, of which the share `hard` are hard.
 
         A question whose page has the answer has one hard negative: the negative window that is most like it.
+        With `hard_unanswerable`, so has every other question.
         """
         self._store = store
         self._slicer = slicer
+        self._hard_unanswerable = hard_unanswerable
         self._questions = np.fromiter(map(self._describe, questions), _PACKED)
         self.positives = int((self._questions["positive_stop"] - self._questions["positive_start"]).sum())
         available_negatives = int(self._questions["negative_count"].sum())
@@ -81,9 +83,9 @@ class WindowSampler:
         for packed, random_count, with_hard in zip(self._questions, random_counts, gives_hard, strict=True):
             windows = _QuestionWindows(*packed.item())
             positives = range(windows.positive_start, windows.positive_stop)
-            negatives = _draw_negatives(windows, random_count, bool(with_hard), random)
+            negatives = self._draw_negatives(windows, random_count, bool(with_hard), random)
             lengths = self._slicer.lengths(*self._store.sizes(windows.question))
-            for index in [*positives, *negatives.tolist()]:
+            for index in [*positives, *negatives]:
                 epoch[filled] = windows.question, index, lengths[index]
                 filled += 1
         return epoch
@@ -94,36 +96,31 @@ class WindowSampler:
         excerpt = self._store[question]
         return Drawn(excerpt, self._slicer.window(excerpt, index), self._store.target(question))
 
+    def _split(self, question: int) -> tuple[range, Integers]:
+        """The positive windows and the negative ones. A window with no passage is never read, so it is neither."""
+        sizes = self._store.sizes(question)
+        positive, overlapping = split_windows(self._slicer.layout(*sizes), self._store.target(question))
+        answerable = self._slicer.answerable(*sizes, self._store.passages(question))
+        return positive, answerable[(answerable < overlapping.start) | (answerable >= overlapping.stop)]
+
     def _describe(self, question: int) -> _QuestionWindows:
-        layout = self._slicer.layout(*self._store.sizes(question))
-        positive, overlapping = split_windows(layout, self._store.target(question))
-        negative_count = layout.total - len(overlapping)
+        positive, negative = self._split(question)
         hard_negative = _NO_HARD_NEGATIVE
-        if positive and negative_count:
-            similarity = _similarity_to_question(self._store[question], layout)
-            hard_negative = int(np.delete(similarity, overlapping).argmax())
-        return _QuestionWindows(
-            question=question,
-            positive_start=positive.start,
-            positive_stop=positive.stop,
-            overlap_start=overlapping.start,
-            overlap_stop=overlapping.stop,
-            negative_count=negative_count,
-            hard_negative=hard_negative,
-        )
+        if len(negative) and (positive or self._hard_unanswerable):
+            layout = self._slicer.layout(*self._store.sizes(question))
+            hard_negative = int(_similarity_to_question(self._store[question], layout)[negative].argmax())
+        return _QuestionWindows(question, positive.start, positive.stop, len(negative), hard_negative)
 
-
-def _draw_negatives(windows: _QuestionWindows, count: int, with_hard: bool, random: np.random.Generator) -> Integers:
-    """The numbers of `count` random negative windows, and then of the hard one if it is wanted. None comes twice."""
-    choices = windows.negative_count - with_hard
-    ranks = random.choice(choices, count, replace=False) if count else np.empty(0, np.int64)
-    if with_hard:
-        # The draw was among one rank fewer. Those from the hard negative's on move up by one, to pass over it.
-        ranks[ranks >= windows.hard_negative] += 1
-        ranks = np.append(ranks, windows.hard_negative)
-    # From ranks to window numbers: pass over the windows that overlap the answer.
-    overlap_count = windows.overlap_stop - windows.overlap_start
-    return np.where(ranks >= windows.overlap_start, ranks + overlap_count, ranks)
+    def _draw_negatives(
+        self, windows: _QuestionWindows, count: int, with_hard: bool, random: np.random.Generator
+    ) -> list[int]:
+        """The numbers of `count` random negative windows, and then of the hard one if it is wanted. None repeats."""
+        if not count and not with_hard:
+            return []
+        negative: list[int] = self._split(windows.question)[1].tolist()
+        hard = [negative.pop(windows.hard_negative)] if with_hard else []
+        drawn = random.choice(negative, count, replace=False).tolist() if count else []
+        return [*drawn, *hard]
 
 
 def _similarity_to_question(excerpt: Excerpt, layout: Layout) -> NDArray[np.float64]:

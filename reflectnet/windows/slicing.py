@@ -91,6 +91,19 @@ class Slicer:
         overhead = self.pair.size + layout.question
         return [overhead + min(layout.room, document_length - index * layout.step) for index in range(layout.total)]
 
+    def answerable(self, question_length: int, document_length: int, passages: Integers) -> Integers:
+        """The numbers of the windows that overlap a passage. The others, such as a page's references, hold no answer.
+
+        `passages` is that field of `DocumentTokens`.
+        """
+        layout = self.layout(question_length, document_length)
+        window_starts = np.arange(layout.total) * layout.step
+        passage_starts, passage_ends = passages[passages[:, 0] < passages[:, 1]].T
+        # Passages lie in order, so a window overlaps one if more of them begin before its end than end by its start.
+        begun = passage_starts.searchsorted(window_starts + layout.room)
+        ended = passage_ends.searchsorted(window_starts, "right")
+        return np.flatnonzero(begun > ended)
+
     def window(self, excerpt: Excerpt, index: int) -> Window:
         tokens = excerpt.document
         layout = self.layout(len(excerpt.question), len(tokens.ids))

@@ -127,6 +127,10 @@ class TokenStore:
         """How many sub-words the question and the document have, without reading either from disk."""
         return len(self._cell("question", index)), len(self._cell("ids", index))
 
+    def passages(self, index: int) -> Integers:
+        """That field of `DocumentTokens`, without the others."""
+        return self._array("passages", index).reshape(-1, 2)
+
     def _array(self, name: str, index: int) -> Integers:
         values: Integers = self._cell(name, index).values.to_numpy()
         return values

@@ -67,7 +67,7 @@ class DocumentTokens:
     def to_subwords(self, span: Span) -> tuple[int, int]:
         """The sub-words of a span of words, without any text that was inserted before its first word."""
         word_bounds = np.array([span.start, span.end], self.words.dtype)  # with another dtype, `words` would be copied
-        start, end = np.searchsorted(self.words, word_bounds).tolist()
+        start, end = self.words.searchsorted(word_bounds).tolist()
         if start < end:
             start += int(self.quotable[start:end].argmax())  # on to the first quotable sub-word
         return start, end

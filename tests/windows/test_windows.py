@@ -112,3 +112,37 @@ def test_each_epoch_keeps_the_positives_and_draws_negatives_afresh(tmp_path, rat
         assert positives <= epoch <= positives | negatives
         assert len(epoch) == len(sampler) == len(positives) + min(round(ratio * len(positives)), len(negatives))
     assert (epochs[0] != epochs[1]) == (0 < ratio < 1000)
+
+
+def test_the_answerable_windows_are_those_in_which_an_answer_can_lie():
+    rng, tokenizer = random.Random(0), word_tokenizer()
+    slicer, left_out = Slicer(WindowConfig(length=24, step=7, max_answer=4), tokenizer.pair), 0
+    for _ in range(100):
+        parts = [rng.choice(["<P> {}</P>", "{}x"]).format("the " * rng.randrange(25)) for _ in range(rng.randint(1, 5))]
+        tokens = tokens_of(tokenizer, example(" ".join(parts)))
+        sizes = len(tokens.question), len(tokens.document.ids)
+        windows = [slicer.window(tokens, index) for index in range(slicer.layout(*sizes).total)]
+        expected = [index for index, window in enumerate(windows) if (window.passage >= 0).any()]
+        assert slicer.answerable(*sizes, tokens.document.passages).tolist() == expected
+        left_out += len(windows) - len(expected)
+    assert left_out > 50
+
+
+def test_no_negative_is_drawn_from_outside_the_passages(tmp_path):
+    tokenizer = word_tokenizer()
+    item = record("<P> " + "the " * 100 + "</P> " + "bridge " * 100 + "x", [(1, 2)], question="which bridge")
+    store = prepare([write_lines(tmp_path / "a", [item])], tokenizer, tmp_path)
+    sampler = WindowSampler(store, [0], Slicer(WindowConfig(length=32), tokenizer.pair), negatives=1000, hard=0.5)
+    windows = [sampler.window(row).window for row in sampler.draw(np.random.default_rng(0)).tolist()]
+    assert len(windows) > 5 and all((window.passage >= 0).any() for window in windows)
+
+
+@pytest.mark.parametrize("hard_unanswerable", [False, True])
+def test_an_unanswerable_page_gives_a_hard_negative_only_if_asked(tmp_path, hard_unanswerable):
+    tokenizer = word_tokenizer()
+    unanswerable = record("<P> " + "the " * 2000 + "bridge </P>", question="which bridge", name=2)
+    store = prepare([write_lines(tmp_path / "a", [record("<P> a </P>", [(1, 2)]), unanswerable])], tokenizer, tmp_path)
+    slicer = Slicer(WindowConfig(length=32, step=99, max_answer=4), tokenizer.pair)
+    sampler = WindowSampler(store, [0, 1], slicer, negatives=1, hard=0.9, hard_unanswerable=hard_unanswerable)
+    _, (_, window, _) = sampler.draw(np.random.default_rng(0))
+    assert (window >= slicer.layout(*store.sizes(1)).total - 2) == hard_unanswerable

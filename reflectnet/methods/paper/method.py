@@ -4,6 +4,7 @@
     slide           windows of [CLS] question [SEP] document [SEP]       windows/slicing.py
     MRC model       logits of the type, the start, the end and B/I/O     models/mrc.py
     decode          start[s] + end[e] - start[CLS] - end[CLS]            models/decoding.py, methods/spans.py
+    top-1           the window whose span scores highest                 methods/windowed.py
     head features   42 numbers from those logits                         models/features.py
     reflect         h, from the window with its answer embedding         models/reflection.py
     confidence      sigmoid(A · gelu(W · [h ; head features]))           models/scorer.py
@@ -12,15 +13,13 @@ Reflection changes the score, never the answer.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
 from reflectnet.config import ReflectionConfig
 from reflectnet.methods.base import Candidate, Scored
 from reflectnet.methods.effort import EXHAUSTIVE, Effort
-from reflectnet.methods.ordering import top_by_heuristic, top_by_reflection
-from reflectnet.methods.spans import best_spans
+from reflectnet.methods.ordering import top_by_reflection
 from reflectnet.methods.windowed import WindowedMethod
 from reflectnet.models.features import HeadFeatures
 from reflectnet.models.reflection import ReflectionShape
@@ -33,10 +32,7 @@ class PaperMethod(WindowedMethod):
     mining_effort = EXHAUSTIVE  # mining reads every window of every question
 
     def propose(self, queries: Sequence[Query], effort: Effort) -> list[list[Candidate]]:
-        """Each question's top-1 answer over all its windows, and any runners-up that are asked for."""
-        excerpts = [self.excerpts(query, effort) for query in queries]
-        window_answers = self.runner.slide(excerpts, decode=partial(best_spans, effort=effort))
-        return [top_by_heuristic(candidates, effort.answers) for candidates in window_answers]
+        return self.top_answers(queries, effort)
 
     def reflect(
         self, candidates: Sequence[Sequence[Candidate]], effort: Effort, scorer: Scorer | None = None

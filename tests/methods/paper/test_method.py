@@ -1,11 +1,16 @@
 import random
+from dataclasses import replace
 
 import pytest
+import torch
 
 from reflectnet.datasets import read_examples
 from reflectnet.datasets.example import Example
 from reflectnet.documents import text
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
+from reflectnet.methods import windowed
+from reflectnet.methods.effort import EXHAUSTIVE
+from reflectnet.models.batch import in_batches
 from reflectnet.models.model import Model
 from reflectnet.reading.predictor import Predictor
 from tests.builders import CPU, SAMPLE_DEV, example, predict, untrained_model
@@ -74,3 +79,26 @@ def test_answers_are_whole_words_of_the_source_whatever_its_characters(encoders,
         assert "".join(quote.split()) == "".join(item.document.words[span.start : span.end])
         assert quote and quote == quote.strip(" \n\u00a0\u200b")
         assert "otterdam" not in quote.replace("Rotterdam", "") and "[UNK]" not in quote
+
+
+@pytest.mark.parametrize("pads", [False, True])
+@pytest.mark.parametrize("kind", [AnswerType.SINGLE_SPAN, AnswerType.MULTI_SPAN, AnswerType.LONG_ONLY, AnswerType.YES])
+def test_decoding_the_winner_alone_gives_the_first_answer_of_decoding_every_window(encoder, monkeypatch, kind, pads):
+    if pads:  # as on a GPU
+        monkeypatch.setattr(windowed, "in_batches", lambda *given: in_batches(*given[:2], torch.device("cuda")))
+    model = untrained_model(encoder, length=160, step=64)
+    model.mrc.type_head.bias.data[kind] = 100
+    model.mrc.tag_head.bias.data.zero_()
+    queries = model.tokenizer.queries([(item.question, [item.document]) for item in read_examples([SAMPLE_DEV], 9)])
+    method = Predictor(model, CPU, batch_size=5).method
+    alone, of_two = (method.propose(queries, replace(EXHAUSTIVE, answers=count)) for count in (1, 2))
+    for [winner], (first, *_) in zip(alone, of_two, strict=True):
+        assert (winner.answer, winner.texts, winner.window) == (first.answer, first.texts, first.window)
+        assert winner.features == pytest.approx(first.features, abs=1e-4)
+
+
+def test_a_window_outside_every_passage_is_not_read(encoder):
+    model, read = untrained_model(encoder), []
+    model.mrc.register_forward_pre_hook(lambda _, inputs: read.extend(inputs[0].ids))
+    [prediction] = predict(Predictor(model, CPU), [example("<P> a b </P> " + "the " * 400 + "x")], "heuristic")
+    assert len(read) == 1 and prediction.answer.long == Span(0, 4)
