@@ -4,12 +4,22 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from reflectnet.config import Dtype, Speed
-from reflectnet.datasets import kaggle, leaderboard, note_left_out, read_examples, replies, texts
+from reflectnet.datasets import (
+    Place,
+    UniqueIds,
+    Unparsed,
+    kaggle,
+    leaderboard,
+    note_left_out,
+    read_unparsed,
+    replies,
+    texts,
+)
 from reflectnet.datasets.example import DataSet, Example, Prediction
 from reflectnet.datasets.records import find_files
 from reflectnet.datasets.replies import Reply
@@ -24,6 +34,20 @@ if TYPE_CHECKING:
     from reflectnet.reading.driver import Result
 
 Row = TypeVar("Row")
+
+
+class _Outline(NamedTuple):
+    """What must be known of every question before any is answered."""
+
+    id: str
+    place: Place
+    data_set: DataSet
+    is_on_folder: bool
+
+    @classmethod
+    def of(cls, question: Unparsed) -> "_Outline":
+        example = question.parse()
+        return cls(example.id, question.place, example.data_set, bool(example.others))
 
 
 def predict(
@@ -53,10 +77,12 @@ def predict(
     place = launch.own_device(device)
     files = find_files(inputs)
     is_kaggle = kaggle.is_submission(output)
-    examples = partial(read_examples, files, limit, labels=False)
+    found = partial(read_unparsed, files, limit, labels=False)
     weights = [file for name in names for file in _files_of(Path(name) if name else DEFAULT_MODEL)]
-    check_output(output, [*files, *weights], force=force, ids=(example.id for example in examples()))
-    total, format = _check(examples(), output, format)
+    check_output(output, [*files, *weights], force=force, ids=(question.parse().id for question in found()))
+    # A bad last line must not waste hours of the encoder. Pages are too many to keep, so they are parsed again later.
+    outlines = launch.pool(progress.bar("Checking", "questions", map(_Outline.of, launch.own_share(found()))))
+    format = _check(outlines, output, format)
     note_left_out(files)
 
     members = [Predictor(Model.named(name), place, batch_size, dtype, speed, frozen=True) for name in names]
@@ -66,15 +92,12 @@ def predict(
         _note_gap(member.calibration[part], part, member.speed, guaranteed)
 
     def answer_all(row: Callable[[Example, "Result"], Row]) -> list[Row]:
-        def work(share: Iterator[Example]) -> Iterator[Row]:
-            to_ask, to_write = tee(share)
-            questions = driver.questions_of(to_ask, any(member.effort.reads_everything for member in members))
-            if format != "files":  # a data set's scorer takes no passage in place of a span
-                questions = (question._replace(wants_span=True) for question in questions)
-            for example, result in zip(to_write, driver.answer(members, questions, policy), strict=True):
-                yield row(example, result)
-
-        return launch.share(work, examples(), "Predicting", total)
+        to_ask, to_write = tee(question.parse() for question in launch.own_share(found()))
+        questions = driver.questions_of(to_ask, any(member.effort.reads_everything for member in members))
+        if format != "files":  # a data set's scorer takes no passage in place of a span
+            questions = (question._replace(wants_span=True) for question in questions)
+        rows = map(row, to_write, driver.answer(members, questions, policy))
+        return launch.collect(rows, "Predicting", len(outlines))
 
     if format == "files":
         replies.write(output, answer_all(_reply))
@@ -87,27 +110,26 @@ def predict(
         texts.write(output, dict(answer_all(partial(_texts, withhold=withhold, as_lists=as_lists))), as_lists)
 
 
-def _check(examples: Iterator[Example], output: Path, format: DataSet | None) -> tuple[int, DataSet]:
-    """The number of questions, and the format to write. A bad last line must not waste hours of the encoder."""
-    total = 0
-    data_sets: set[DataSet] = set()
+def _check(outlines: Sequence[_Outline], output: Path, format: DataSet | None) -> DataSet:
+    """The format to write."""
+    ids = UniqueIds()
     is_kaggle = kaggle.is_submission(output)
-    for example in progress.bar("Checking", "questions", examples):
-        total += 1
-        data_sets.add(example.data_set)
-        if is_kaggle and (format == "nq" or example.data_set != "files"):
-            kaggle.check_id(example.id)
-        if example.others and format == "nq":
+    for outline in outlines:
+        ids.add(outline.id, outline.place)
+        if is_kaggle and (format == "nq" or outline.data_set != "files"):
+            kaggle.check_id(outline.id)
+        if outline.is_on_folder and format == "nq":
             raise UserError(
-                f"The question {example.id} is on a folder, and NQ's spans name no file. Leave out --format"
+                f"The question {outline.id} is on a folder, and NQ's spans name no file. Leave out --format"
             )
+    data_sets = {outline.data_set for outline in outlines}
     if "files" in data_sets:
         format = format or "files"
     if is_kaggle and format not in (None, "nq"):
         raise UserError(f"{output}: a name that ends in .csv is Kaggle's file. Name a .json file for --format {format}")
     if not format and len(data_sets) == 1 and not is_kaggle:
         [format] = data_sets
-    return total, format or "nq"
+    return format or "nq"
 
 
 def _files_of(model: Path) -> Iterator[Path]:

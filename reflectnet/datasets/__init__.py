@@ -2,11 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from functools import cache, lru_cache, partial
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -36,9 +37,42 @@ class UniqueIds:
         self._seen.add(example_id)
 
 
-def read_file(path: Path, part: int = 0, parts: int = 1) -> Iterator[tuple[Place, Example]]:
-    """The questions of one file, or one of `parts` shares of them. The others' documents are not parsed."""
-    return _noting_doubts(_examples(path, part, parts, labels=True))
+class Unparsed(NamedTuple):
+    """A question that has been found in its file. Most of the work, which is parsing its document, is still to do."""
+
+    place: Place
+    build: Callable[[], Example]
+    build_unlabelled: Callable[[], Example] | None = None
+    """Only NQ's layouts have this."""
+    record: bytes = b""
+
+    def parse(self) -> Example:
+        with blame(self.place.path, self.place.line, self.record, self.place.item):
+            return self.build()
+
+    def parses_without_labels(self) -> bool:
+        if self.build_unlabelled is None:
+            return False
+        try:
+            self._replace(build=self.build_unlabelled).parse()
+        except UserError:
+            return False
+        return True
+
+
+def read_file(
+    path: Path, part: int = 0, parts: int = 1, bad_labels: list[str] | None = None
+) -> Iterator[tuple[Place, Example]]:
+    """The questions of one file, or one of `parts` shares of them. The others' documents are not parsed.
+
+    Given `bad_labels`, an NQ question whose only fault is in its annotations is left out, and the fault is put there.
+    """
+    return _noting_doubts(_parsed(_unparsed(path, part, parts, labels=True), bad_labels))
+
+
+def read_unparsed(paths: Sequence[Path], limit: int | None = None, labels: bool = True) -> Iterator[Unparsed]:
+    """For processes that each parse only their own share. Ids are not checked."""
+    return islice((question for path in paths for question in _unparsed(path, 0, 1, labels)), limit)
 
 
 def read_placed(
@@ -46,8 +80,7 @@ def read_placed(
 ) -> Iterator[tuple[Place, Example]]:
     """Without `labels`, every question is read as unlabelled, so that no fault in a label can stop the reading."""
     ids = UniqueIds()
-    found = islice((each for path in paths for each in _examples(path, 0, 1, labels)), limit)
-    for place, example in _noting_doubts(found):
+    for place, example in _noting_doubts(_parsed(read_unparsed(paths, limit, labels))):
         ids.add(example.id, place)
         yield place, example
 
@@ -152,26 +185,42 @@ def _layout(path: Path) -> Layout:
     return "questions"
 
 
-def _examples(path: Path, part: int, parts: int, labels: bool) -> Iterator[tuple[Place, Example]]:
+def _unparsed(path: Path, part: int, parts: int, labels: bool) -> Iterator[Unparsed]:
     layout = _layout(path)
     if layout == "hub":
-        yield from ((Place(path, row), example) for row, example in hub.examples(path, part, parts, labels))
+        for number, row in islice(hub.rows(path, labels), part, None, parts):
+            yield Unparsed(Place(path, number), partial(hub.example, row, labels), partial(hub.example, row, False))
     elif layout == "questions":
         library, context = Library(path, _note_once), lru_cache(maxsize=1)(Context)
+
+        def example_of(question: Question) -> Example:
+            if question.file:
+                return library.example(question, question.file)
+            return context(question.context or "", question.is_paragraph).example(question)
+
         for place, question in _share(questions.read(path, labels), part, parts):
-            with blame(path, place.line, item=place.item):
-                if question.file:
-                    example = library.example(question, question.file)
-                else:
-                    example = context(question.context or "", question.is_paragraph).example(question)
-            yield place, example
+            yield Unparsed(place, partial(example_of, question))
     else:
         for place, record in _share_lines(read_records(path), part, parts):
-            with blame(path, place.line, record, place.item):
-                if layout == "drop":
-                    yield from ((place, example) for example in drop.examples(record))
-                else:
-                    yield place, nq.example(record if labels else _without_annotations(record))
+            if layout == "nq":
+                yield Unparsed(place, partial(_nq_example, record, labels), partial(_nq_example, record, False), record)
+                continue
+            with blame(path, place.line, record, place.item):  # only parsing tells how many questions DROP's has
+                yield from (Unparsed(place, partial(copy, example)) for example in drop.examples(record))
+
+
+def _nq_example(record: bytes, labels: bool) -> Example:
+    return nq.example(record if labels else _without_annotations(record))
+
+
+def _parsed(found: Iterable[Unparsed], bad_labels: list[str] | None = None) -> Iterator[tuple[Place, Example]]:
+    for question in found:
+        try:
+            yield question.place, question.parse()
+        except UserError as refusal:
+            if bad_labels is None or not question.parses_without_labels():
+                raise
+            bad_labels.append(str(refusal))
 
 
 def _gold(path: Path) -> Iterator[tuple[Place, str, tuple[Annotation, ...]]]:

@@ -1,7 +1,6 @@
 """Natural Questions as the Hugging Face Hub keeps it: Parquet, with a list of structs turned into a struct of lists."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -30,14 +29,15 @@ def gold(path: Path) -> Iterator[tuple[int, tuple[str, tuple[Annotation, ...]]]]
             yield number, (str(row["id"].as_py()), tuple(map(nq.annotation, _annotations(row))))
 
 
-def examples(path: Path, part: int, parts: int, labels: bool) -> Iterator[tuple[int, Example]]:
-    columns = [name for name in _COLUMNS if labels or name != "annotations"]
-    for number, row in islice(parquet.rows(path, columns), part, None, parts):
-        with blame(path, number):
-            try:
-                yield number, _example(row)
-            except (KeyError, TypeError, AttributeError) as error:
-                raise ValueError(f"the row is not in the Hub's Natural Questions layout ({error})") from error
+def rows(path: Path, labels: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+    return parquet.rows(path, [name for name in _COLUMNS if labels or name != "annotations"])
+
+
+def example(row: dict[str, Any], labels: bool) -> Example:
+    try:
+        return _example(row if labels else row | {"annotations": None})
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"the row is not in the Hub's Natural Questions layout ({error})") from error
 
 
 def _example(row: Any) -> Example:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 
 from reflectnet.config import RuntimeConfig
-from reflectnet.datasets import read_examples
+from reflectnet.datasets import read_unparsed
 from reflectnet.datasets.records import MAX_RECORD_BYTES, json_records
 from reflectnet.system.stopwatch import Lap
 from reflectnet.training.loop import CHECKPOINT, DEV_CHECK, HELD_OUT_CHECK, STEP
@@ -73,13 +73,13 @@ def size_of(files: Sequence[Path]) -> int:
 
 
 def _count_in_file(file: Path) -> int:
-    """A small file is parsed. A large one has a question in each row or line, unless it is one JSON document."""
+    """A small file is gone through. A large one has a question in each row or line, unless it is one JSON document."""
     if file.stat().st_size <= MAX_RECORD_BYTES // 4:
-        return sum(1 for _ in read_examples([file]))
+        return sum(1 for _ in read_unparsed([file], labels=False))
     if file.suffix == ".parquet":
         return int(pq.read_metadata(file).num_rows)
     lines = sum(1 for _ in json_records(file))  # parsing all of NQ would take far longer than the rehearsal
-    return lines if lines > 1 else sum(1 for _ in read_examples([file]))
+    return lines if lines > 1 else sum(1 for _ in read_unparsed([file], labels=False))
 
 
 def _total_seconds(laps: Sequence[Lap]) -> float:

@@ -59,7 +59,8 @@ def load_inputs(config: Config, folder: RunFolder) -> Inputs:
     processes = int(os.environ.get("WORLD_SIZE", "1"))
     dev = prepare(dev_files, model.tokenizer, folder.cache, data.limit, workers, processes)
     extra_files = find_files(data.extra, " (data.extra)") if data.extra else []
-    train = prepare(train_files + extra_files, model.tokenizer, folder.cache, data.limit, workers, processes)
+    all_train_files = train_files + extra_files
+    train = prepare(all_train_files, model.tokenizer, folder.cache, data.limit, workers, processes, may_leave_out=True)
 
     pages = train.column("origin")
     keys = train.column("key")
@@ -124,10 +125,25 @@ def starting_encoder(config: Config) -> Model:
     else:
         pretrained = load_pretrained(source_of(config.encoder), config.dropout)
         model = Model.from_encoder(pretrained, config.windows, config.adapters)
+    _number_passages(model, config)
     longest = model.pretrained.max_length()
     if config.windows.length > longest:
         raise UserError(f"windows.length is {config.windows.length}, but {config.encoder} reads at most {longest}")
     return model
+
+
+def _number_passages(model: Model, config: Config) -> None:
+    """A model that is trained further keeps any numbers that it had."""
+    markers = dict(model.tokenizer.markers)
+    for kind in markers.keys() & {"paragraph", "table", "list"}:
+        markers |= {
+            f"{kind} {number}": f"{markers[kind]} {number}" for number in range(1, config.numbered_passages + 1)
+        }
+    if markers == model.tokenizer.markers:
+        return
+    if config.mrc.epochs == 0:
+        raise UserError(f"{config.encoder} was not trained with so many numbered_passages. Lower it, or set mrc.epochs")
+    model.tokenizer = model.tokenizer.with_markers(dict(sorted(markers.items())))
 
 
 def _first_stage_of(folder: Path, config: Config) -> Model:

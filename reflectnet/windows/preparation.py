@@ -1,6 +1,7 @@
 """Building the token store. Each shard is tokenised once, by whichever core of whichever process claims it first."""
 
 import hashlib
+import json
 import multiprocessing
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -12,7 +13,8 @@ from reflectnet.datasets import Place, UniqueIds, named_files, read_file, requir
 from reflectnet.datasets.example import Example
 from reflectnet.errors import UserError
 from reflectnet.system import progress
-from reflectnet.system.files import share_out
+from reflectnet.system.files import share_out, write_whole
+from reflectnet.system.terminal import harmless
 from reflectnet.windows.slicing import ceil_divide
 from reflectnet.windows.store import TokenStore, write_shard
 from reflectnet.windows.tokenizer import WordTokenizer
@@ -22,6 +24,7 @@ STORE_VERSION = 3  # raise it with any change to what a shard holds, or to how e
 _PART_BYTES = 64 * 2**20  # a file is cut into one part, and one more for each this many bytes
 _MAX_PARTS = 16  # each part of a file reads through all of it, so there are never more parts than workers
 _WORKER_BYTES = 16 * 2**20  # on less than this, a worker costs more to start than it saves
+_QUESTIONS_PER_FAULT = 1000  # more malformed annotations than one in so many are no accident
 
 _Job = Callable[[Path], None]
 """Writes one shard to the path that it is given."""
@@ -34,10 +37,12 @@ def prepare(
     limit: int | None = None,
     workers: int = 1,
     processes: int = 1,
+    may_leave_out: bool = False,
 ) -> TokenStore:
     """The store of these labelled files. Shards that the cache already holds are reused.
 
-    `processes` make this call together, each with `workers` of its own.
+    `processes` make this call together, each with `workers` of its own. A store that is only trained on
+    `may_leave_out` the odd question whose annotations are malformed. One that is scored must be whole.
     """
     # Files are tokenised in groups, each known by the number of its first file.
     if limit:  # no file's share is known until those before it are read, so they all make one shard
@@ -59,12 +64,15 @@ def prepare(
             shard = stem.with_name(f"{stem.name}-{part}-of-{parts}.arrow")
             shards.append((first_file, shard))
             if not shard.exists():
-                jobs[shard] = partial(_write_part, tokenizer, files, limit, part, parts)
+                jobs[shard] = partial(_write_part, tokenizer, files, limit, part, parts, _faults_file(shard))
                 bytes_to_tokenise += size // parts
     if jobs:
         _run_jobs(jobs, min(workers, len(jobs), bytes_to_tokenise // _WORKER_BYTES + 1))
 
     store = TokenStore(shards)
+    _report_faults(
+        [shard for _, shard in shards], allowed=1 + len(store) // _QUESTIONS_PER_FAULT if may_leave_out else 0
+    )
     _require_unique_ids(store, paths)
     return store
 
@@ -99,18 +107,42 @@ def _require_unique_ids(store: TokenStore, paths: Sequence[Path]) -> None:
 
 
 def _write_part(
-    tokenizer: WordTokenizer, files: list[Path], limit: int | None, part: int, parts: int, draft: Path
+    tokenizer: WordTokenizer,
+    files: list[Path],
+    limit: int | None,
+    part: int,
+    parts: int,
+    faults_file: Path,
+    draft: Path,
 ) -> None:
-    write_shard(draft, islice(_tokenise_part(tokenizer, files, part, parts), limit))
+    faults: list[str] = []
+    write_shard(draft, islice(_tokenise_part(tokenizer, files, part, parts, faults), limit))
+    if faults:  # before the shard is put in place, so that none is ever there without its faults
+        write_whole(faults_file, json.dumps(faults).encode())
+
+
+def _faults_file(shard: Path) -> Path:
+    """Why each question that the shard lacks was left out. Most shards have no such file."""
+    return shard.with_suffix(".faults")
+
+
+def _report_faults(shards: Sequence[Path], allowed: int) -> None:
+    files = filter(Path.exists, map(_faults_file, shards))
+    faults = [fault for file in files for fault in json.loads(file.read_bytes())]
+    if len(faults) > allowed:
+        others = f" ({len(faults) - 1:,} more questions have malformed annotations)" if len(faults) > 1 else ""
+        raise UserError(faults[0] + others)
+    for fault in faults:
+        progress.note(harmless(f"Left out of training: {fault}"))
 
 
 def _tokenise_part(
-    tokenizer: WordTokenizer, files: list[Path], part: int, parts: int
+    tokenizer: WordTokenizer, files: list[Path], part: int, parts: int, faults: list[str]
 ) -> Iterator[tuple[int, int, Example, Query]]:
     """Each question, with the number of its file and its line. Consecutive questions on a document share its tokens."""
     document = None
     for file_number, file in enumerate(files):
-        for place, example in read_file(file, part, parts):
+        for place, example in read_file(file, part, parts, faults):
             if not example.label:  # a label can judge an answer even where its text was not found
                 require_labels(example.annotations, place)
             if example.document is not document:

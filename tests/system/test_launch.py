@@ -34,3 +34,11 @@ def test_two_processes_calibrate_as_one_does(command, finished_run, tmp_path):
     assert result.stdout == said.replace(str(tmp_path / "one"), str(tmp_path / "two"))
     one, two = (Model.from_pretrained(tmp_path / name).calibration("balanced").long for name in ("one", "two"))
     assert msgspec.structs.astuple(two.guarantee) == pytest.approx(msgspec.structs.astuple(one.guarantee), abs=1e-4)
+
+
+def test_a_bad_line_in_another_processs_share_is_named_once(tiny_model, tmp_path):
+    items = read_lines(SAMPLE_DEV)[:4]
+    del items[1]["document_text"]
+    arguments = "predict", write_lines(tmp_path / "a.jsonl", items), "--model", tiny_model, "--output", tmp_path / "p"
+    result = launch(2, "-m", "reflectnet", *arguments)
+    assert result.returncode != 0 and result.stderr.count("line 2: the question has neither") == 1

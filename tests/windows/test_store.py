@@ -76,3 +76,22 @@ def test_an_id_repeated_in_another_file_is_named(tmp_path):
 def test_every_layout_gives_the_same_store(tmp_path):
     names = ("original-dev.jsonl.gz", "simplified-dev.jsonl.gz", "hub-layout-dev.parquet")
     assert len({prepare([SHARED / "nq-pages" / name], word_tokenizer(), tmp_path).fingerprint for name in names}) == 1
+
+
+@pytest.mark.parametrize("annotation", [{"yes_no_answer": "maybe"}, {"long_answer": {"end_token": 9120}}, "none"])
+def test_training_leaves_out_a_malformed_annotation_and_says_so_also_from_the_cache(tmp_path, capsys, annotation):
+    items = read_lines(SAMPLE_DEV)
+    items[3]["annotations"] = [annotation]
+    path = write_lines(tmp_path / "a.jsonl", items)
+    for _ in range(2):
+        assert len(prepare([path], word_tokenizer(), tmp_path, may_leave_out=True)) == 23
+        assert f"Left out of training: {path}, line 4: " in capsys.readouterr().err
+    with pytest.raises(UserError, match="line 4"):
+        prepare([path], word_tokenizer(), tmp_path)
+
+
+def test_a_fault_outside_the_annotations_is_never_passed_over(tmp_path):
+    items = read_lines(SAMPLE_DEV)
+    del items[3]["document_text"]
+    with pytest.raises(UserError, match="line 4"):
+        prepare([write_lines(tmp_path / "a.jsonl", items)], word_tokenizer(), tmp_path, may_leave_out=True)
