@@ -1,7 +1,7 @@
 """`reflectnet ablate`: one run's dev answers, scored with parts of reflection left out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -9,19 +9,22 @@ from accelerate import Accelerator
 from msgspec.structs import replace
 
 from reflectnet.config import Config, override_config
-from reflectnet.datasets import leaderboard
+from reflectnet.datasets import Gold, leaderboard
 from reflectnet.datasets.example import Prediction
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Scored
 from reflectnet.methods.registry import module_of
 from reflectnet.methods.spans import NO_ANSWER_LOGIT
+from reflectnet.models.model import Model
+from reflectnet.reading.predictor import Predictor
+from reflectnet.scoring import nq, risk
 from reflectnet.scoring.intervals import Resampled
 from reflectnet.scoring.nq import Outcome
-from reflectnet.scoring.table import format_additions, format_estimates
-from reflectnet.training import checking, processes
+from reflectnet.scoring.table import _align, format_additions, format_estimate, format_estimates
+from reflectnet.training import checking, processes, rivals
 from reflectnet.training.mining import Mined
 from reflectnet.training.run import OUTCOMES, Run, complete
-from reflectnet.training.run_folder import RunFolder, stored_config
+from reflectnet.training.run_folder import RunFolder, stored_config, stored_metrics
 
 # Each is a run of its own in ablations/, with these changes.
 RETRAINED = {
@@ -29,16 +32,18 @@ RETRAINED = {
     "without-head-features": ["reflection.without=[head_features]"],
     "without-answer-embedding": ["reflection.without=[answer_embedding]"],
 }
+WITHOUT_RIVALS = {"without-rivals": ["reflection.rivals=false"]}  # a further row, for a run that had them
 ABLATIONS = ["heuristic", "heuristic-minus-no-answer", *RETRAINED, "full"]
 
 
 def ablate(path: Path, only: Sequence[str] | None) -> str | None:
     """The first process returns the tables."""
-    if not (path / "metrics.json").exists():
-        raise UserError(f"{path} holds no finished run. Name the output folder of `reflectnet train`")
+    stored_metrics(path)  # which refuses a run that is not finished
     config = override_config(replace(stored_config(path), output=str(path)), ["runtime.trackers=[]"])
     additions = module_of(config.method).additions(config)
     known = [*additions, "full"] if additions else ABLATIONS
+    if config.reflection.rivals:
+        known = [*known[:-1], *WITHOUT_RIVALS, "full"]
     if unknown := set(only or ()) - set(known):
         raise UserError(f"There is no ablation called {unknown.pop()}. Choose from: {', '.join(known)}")
     names = [name for name in known if not only or name in only or name == "full"]
@@ -58,23 +63,65 @@ def _as_in_the_paper(names: list[str], config: Config, folder: RunFolder, accele
     """Every row scores the same answers."""
     run = Run(config, folder, accelerator)
     dev = run.read_dev()
-    files = {"heuristic": folder.heuristic_predictions, "full": folder.predictions}
-    files |= {
-        name: _retrain(name, RETRAINED[name], config, accelerator).predictions for name in names if name in RETRAINED
-    }
+    pairs = list(run.rival_pairs(dev.store, "Finding rivals in dev"))
+    changes = RETRAINED | WITHOUT_RIVALS
+    trained = {name: _retrain(name, changes[name], config, accelerator) for name in names if name in changes}
+    trained["full"] = folder
     processes.stop(accelerator)
     if not accelerator.is_main_process:
         return None
 
     gold = checking.gold_of(dev.store)
-    systems = {
-        name: Resampled(gold, leaderboard.read(files[name]) if name in files else _minus_no_answer(run, dev))
-        for name in names
+    files = {"heuristic": folder.heuristic_predictions} | {name: row.predictions for name, row in trained.items()}
+    predictions = {
+        name: leaderboard.read(files[name]) if name in files else _minus_no_answer(run, dev) for name in names
     }
+    systems = {name: Resampled(gold, predictions[name]) for name in names}
     tables = [format_estimates("95 % intervals", {name: system.estimates() for name, system in systems.items()})]
     if gains := {name: systems["full"].estimates(minus=systems[name]) for name in names[:-1]}:
         tables.append(format_estimates("the full model minus", gains, signed=True))
+    tables.append(_risk_table(gold, predictions, with_probabilities=trained.keys()))
+    if pairs:
+        tables.append(_swap_table(pairs, trained, run.predictor))
     return "\n\n".join(tables)
+
+
+def _risk_table(
+    gold: Gold, predictions: Mapping[str, Sequence[Prediction]], with_probabilities: Collection[str]
+) -> str:
+    rows = [
+        ["x 100; lower is better", "risk-coverage area", "the full model minus", "log-loss", "the full model minus"]
+    ]
+    outcomes = {name: nq.outcomes(gold, system) for name, system in predictions.items()}
+    for number, kind in enumerate(nq.KINDS):
+        answers = {name: [outcome for outcome in both[number] if outcome.answered] for name, both in outcomes.items()}
+        if not answers["full"]:
+            continue
+        areas = {name: risk.area_under_risk_coverage(answers[name]) for name in predictions}
+        losses = {name: risk.log_loss(answers[name]) for name in with_probabilities}
+        rows += [[f"{kind:<6}{name}", *_beside_full(areas, name), *_beside_full(losses, name)] for name in predictions]
+    return _align(rows)
+
+
+def _beside_full(samples: Mapping[str, risk.Samples], name: str) -> list[str]:
+    """Two cells: a row's figure, and the full model's paired difference from it."""
+    if name not in samples:
+        return ["-", "-"]
+    difference = None if name == "full" else risk.estimate(samples["full"] - samples[name])
+    return [format_estimate(risk.estimate(samples[name])), format_estimate(difference, signed=True)]
+
+
+def _swap_table(pairs: Sequence[rivals.Pair], trained: Mapping[str, RunFolder], full: Predictor) -> str:
+    """How often each model that reads the marks prefers the gold span. One that ignores them gets a half."""
+    margins = {"heuristic": rivals.heuristic_margins(pairs)}
+    for name, folder in trained.items():
+        model = Model.from_pretrained(folder.model)
+        if model.reflection and model.reflection.reads_marks:
+            predictor = Predictor(model, full.runner.device, full.runner.batch_size, full.runner.precision)
+            margins[name] = rivals.reflection_margins(predictor.runner, pairs)
+    rows = [[f"swapping the answer in {len(pairs):,} windows", "gold span above its best rival"]]
+    rows += [[name, format_estimate(risk.estimate(risk.share_preferred(row)))] for name, row in margins.items()]
+    return _align(rows)
 
 
 def _retrain(name: str, changes: list[str], config: Config, accelerator: Accelerator) -> RunFolder:

@@ -8,7 +8,7 @@ import torch
 from msgspec import Struct
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, dropout
+from torch.nn.functional import binary_cross_entropy_with_logits, dropout, softplus
 
 from reflectnet.config import ReflectionConfig, ReflectionPart
 from reflectnet.documents.annotation import AnswerType
@@ -59,6 +59,7 @@ class ReflectionModel(StageModel):
         super().__init__()
         self.shape = shape
         self.reads_window = "encoder" not in shape.without
+        self.reads_marks = self.reads_window and "answer_embedding" not in shape.without
         self.encoder = mrc_encoder.branch("reflection")
         mark_count = Mark.FIRST_TYPE + len(AnswerType)
         self.answer_embedding = nn.Embedding(mark_count, self.encoder.embedding_size, padding_idx=Mark.EMPTY)
@@ -75,7 +76,7 @@ class ReflectionModel(StageModel):
 
     def states(self, batch: Batch, marks: Tensor) -> Tensor:
         """(batch, state): the scorer's `h`."""
-        added = None if "answer_embedding" in self.shape.without else self.answer_embedding(marks)
+        added = self.answer_embedding(marks) if self.reads_marks else None
         hidden: Tensor = self.encoder(batch, added)  # (batch, tokens, hidden)
         if not self.shape.span_states:
             return hidden[:, CLS]
@@ -88,8 +89,16 @@ class ReflectionModel(StageModel):
 
 
 def reflection_loss(logits: Tensor, right: Tensor) -> Tensor:
-    """(batch,): binary cross-entropy, summed over the long and the short answer."""
-    return binary_cross_entropy_with_logits(logits, right, reduction="none").sum(1)
+    """(batch, 2): binary cross-entropy, of the long and of the short answer."""
+    return binary_cross_entropy_with_logits(logits, right, reduction="none")
+
+
+def rival_loss(right_logits: Tensor, wrong_logits: Tensor, differs: Tensor) -> Tensor:
+    """(pairs,): -log P(the right answer is preferred), summed over the outputs on which the two answers differ.
+
+    Only the gap counts. Half of these answers are right, so cross-entropy on each would pull all confidences to a half.
+    """
+    return (softplus(wrong_logits - right_logits) * differs).sum(1)
 
 
 def mark_answer(in_long: NDArray[np.bool_], answer_type: AnswerType, spans: Iterable[tuple[int, int]]) -> Integers:

@@ -1,6 +1,8 @@
 """Answers and figures for stored questions, with the work split evenly over the processes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import fmean
 
 from accelerate import PartialState
 from accelerate.utils import gather_object
@@ -15,14 +17,18 @@ from reflectnet.reading.driver import find
 from reflectnet.reading.labelling import Truth
 from reflectnet.reading.policy import Policy
 from reflectnet.reading.predictor import Predictor
-from reflectnet.scoring.nq import sweep
+from reflectnet.scoring.nq import Figures, sweep
+from reflectnet.system.launch import interleaved
 from reflectnet.training.mining import Mined
+from reflectnet.windows.slicing import ceil_divide
 from reflectnet.windows.store import TokenStore
+from reflectnet.windows.tokenizer import WordTokenizer
 
 Best = list[Scored | None]
 """Each question's best answer, or None where there was nothing to read."""
 
-_READ_AT_ONCE = 4  # questions
+_READ_AT_ONCE = 64  # questions
+_DESCRIBED = 10_000  # at most so many questions, evenly spread
 
 
 def read_afresh(predictor: Predictor, store: TokenStore) -> Best:
@@ -43,10 +49,10 @@ def reflect(predictor: Predictor, mined: Mined, questions: Sequence[int], effort
     return _shared_out(work, questions, predictor.runner.batch_size)
 
 
-def heuristic(predictor: Predictor, mined: Mined) -> Best:
+def heuristic(predictor: Predictor, mined: Mined, questions: Sequence[int] | None = None) -> Best:
     """Needs no model to run, and so no other process."""
     best: Best = []
-    for question in range(len(mined.store)):
+    for question in range(len(mined.store)) if questions is None else questions:
         best += _firsts(predictor.method.by_heuristic([mined[question]], predictor.effort))
     return best
 
@@ -68,20 +74,45 @@ def answers(store: TokenStore, best: Best) -> list[Answered]:
     ]
 
 
+def truth_of(store: TokenStore, question: int, tokenizer: WordTokenizer) -> Truth:
+    """With all that training targets need."""
+    texts_of = partial(tokenizer.answer_texts, store[question].document)
+    return Truth.with_texts(store.annotations(question), store.label(question), texts_of)
+
+
 def gold_of(store: TokenStore) -> Gold:
     return {store.id(question): store.annotations(question) for question in range(len(store))}
 
 
+def describe_mined(predictor: Predictor, mined: Mined, questions: Sequence[int]) -> str:
+    """How many of the MRC model's top answers are right, which are the labels that reflection trains on."""
+    sample = questions[:: ceil_divide(len(questions), _DESCRIBED)]
+    answered = answers(mined.store.subset(sample), heuristic(predictor, mined, sample))
+    parts = []
+    for kind in ("long", "short"):
+        results = outcomes(answered, kind)
+        right = sum(result.right for result in results)
+        answerable = sum(result.answerable for result in results)
+        parts.append(f"{right:,} of {answerable:,} {kind} answers ({100 * right / max(answerable, 1):.1f} %)")
+    return f"on {len(sample):,} questions, it found {' and '.join(parts)}"
+
+
 def dev_figures(store: TokenStore, best: Best) -> dict[str, float]:
-    answered = answers(store, best)
-    return {
-        "dev_long_f1": sweep(outcomes(answered, "long")).f1,
-        "dev_short_f1": sweep(outcomes(answered, "short")).f1,
-    }
+    figures = {}
+    for kind, swept in _sweeps(store, best).items():
+        figures[f"dev_{kind}_f1"] = swept.f1
+        for precision, recall in swept.recall_at_precision.items():
+            figures[f"dev_{kind}_recall_at_{100 * float(precision):.0f}"] = recall
+    return figures
 
 
 def mean_f1(store: TokenStore, best: Best) -> float | None:
-    return sum(dev_figures(store, best).values()) / 2 if best else None
+    return fmean(swept.f1 for swept in _sweeps(store, best).values()) if best else None
+
+
+def _sweeps(store: TokenStore, best: Best) -> dict[str, Figures]:
+    answered = answers(store, best)
+    return {"long": sweep(outcomes(answered, "long")), "short": sweep(outcomes(answered, "short"))}
 
 
 def _firsts(by_question: Sequence[Sequence[Scored]]) -> Best:
@@ -89,10 +120,10 @@ def _firsts(by_question: Sequence[Sequence[Scored]]) -> Best:
 
 
 def _shared_out(work: Callable[[Sequence[int]], Best], questions: Sequence[int], chunk_size: int) -> Best:
-    """Processes meet after one chunk each, so none waits long. The chunks do not depend on how many there are."""
+    """Each process takes every so many questions. They meet only at the end, where long and short pages even out."""
     state = PartialState()
+    share = questions[state.process_index :: state.num_processes]
     best: Best = []
-    for turn_start in range(0, len(questions), chunk_size * state.num_processes):
-        start = turn_start + chunk_size * state.process_index
-        best += gather_object(work(questions[start : start + chunk_size]))
-    return best
+    for start in range(0, len(share), chunk_size):
+        best += work(share[start : start + chunk_size])
+    return interleaved(gather_object([best]))

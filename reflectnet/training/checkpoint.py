@@ -24,6 +24,8 @@ Weights = dict[str, torch.Tensor]
 class Progress(Struct):
     step: int = 0
     history: list[dict[str, int | float]] = []  # msgspec copies it
+    unlogged: list[dict[str, float]] = []
+    """The figures of each step since the history's last row. The next row has their means."""
     scaler: dict[str, int | float] = {}
     """The state of fp16 loss scaling."""
     best_step: int = 0

@@ -6,9 +6,10 @@ processes. Batches, learning rates and dropout are functions of the seed and the
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -21,7 +22,7 @@ from reflectnet.config import Config, StageConfig
 from reflectnet.documents.document import Integers
 from reflectnet.errors import UserError
 from reflectnet.models.encoder import StageModel
-from reflectnet.system import progress, stopwatch
+from reflectnet.system import gpus, progress, stopwatch
 from reflectnet.training.checkpoint import Progress, Weights, load_checkpoint, save_checkpoint
 from reflectnet.training.loader import Share, like_length_batches, load_ahead
 
@@ -33,6 +34,8 @@ CHECKPOINT = "checkpoint"
 
 _LOG_EVERY = 10  # steps
 
+Figures = dict[str, float]
+
 
 class Task(Protocol):
     """What a stage trains on."""
@@ -40,6 +43,7 @@ class Task(Protocol):
     name: str
     model: StageModel
     settings: StageConfig
+    loss_names: Sequence[str]
 
     def __len__(self) -> int:
         """Windows in an epoch."""
@@ -51,9 +55,9 @@ class Task(Protocol):
         """The inputs and labels of these rows, on the CPU. It runs in a thread of its own."""
 
     def losses(self, network: torch.nn.Module, tensors: Any) -> Tensor:
-        """One loss for each row."""
+        """(rows, terms): each row's loss is the sum of the terms that `loss_names` names."""
 
-    def dev_figures(self) -> dict[str, float]:
+    def dev_figures(self) -> Figures:
         """Scores on dev, to report. Nothing is chosen by them."""
 
 
@@ -65,6 +69,20 @@ class Judged(Protocol):
         """Higher is better, and the same in every process. Never taken on dev: None if nothing is held out."""
 
 
+class _Pace:
+    """Windows a second, over all processes, since this was made."""
+
+    def __init__(self, batch_size: int) -> None:
+        self.rate = 0.0
+        self._batch_size = batch_size
+        self._steps = 0
+        self._started = time.perf_counter()
+
+    def count_step(self) -> None:
+        self._steps += 1
+        self.rate = self._steps * self._batch_size / (time.perf_counter() - self._started)
+
+
 def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path, logged_steps: int = 0) -> Progress:
     """Train `task.model` in place, from its checkpoint if there is one. Trackers count on from `logged_steps`."""
     model = task.model
@@ -72,11 +90,12 @@ def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path
     model.unfreeze()
     if runtime.gradient_checkpointing:
         model.encoder.checkpoint_gradients()
-    model.to(accelerator.device).eval()  # it is in training mode only during a step
+    model.to(accelerator.device).eval()  # a compiled network is a copy, whose mode reaches only the layers
     optimizer = _optimizer(model, task.settings)
     peak_rates = [group["lr"] for group in optimizer.param_groups]
     state, best_weights = load_checkpoint(checkpoint, model, optimizer)
     network, optimizer = accelerator.prepare(model, optimizer)
+    network.train()
     if accelerator.scaler and state.scaler:
         accelerator.scaler.load_state_dict(state.scaler)
 
@@ -84,6 +103,7 @@ def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path
     total_steps = steps_per_epoch * task.settings.epochs
     held_out_steps = _evenly_spaced_steps(task.settings.keep_best * task.settings.epochs, total_steps)
     last_saved = time.monotonic()
+    pace = _Pace(task.settings.batch_size)
     with progress.bar(f"Training {task.name}", "steps", total=total_steps, done=state.step) as bar:
         batches = _remaining_batches(task, config.seed, state.step, steps_per_epoch)
         for share in load_ahead(task.tensors, batches, accelerator, runtime.micro_batch):
@@ -92,19 +112,26 @@ def train(task: Task, config: Config, accelerator: Accelerator, checkpoint: Path
             _seed_dropout(task, config.seed, state.step, accelerator.process_index)
             state.step += 1
             with stopwatch.lap(STEP):
-                loss = _step(task, network, optimizer, share, accelerator, state.step)
-            bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+                state.unlogged.append(_step(task, network, optimizer, share, accelerator, state.step))
+            pace.count_step()
+            bar.set_postfix(loss=f"{state.unlogged[-1]['loss']:.3f}", windows=f"{pace.rate:,.1f}/s", refresh=False)
             bar.update()
 
-            figures: dict[str, float] = {}
+            figures: Figures = {}
             is_dev_step = state.step % runtime.dev_every == 0 or state.step % steps_per_epoch == 0
+            if is_dev_step or state.step in held_out_steps:
+                network.eval()
             if is_dev_step and runtime.dev_questions:
                 figures |= _check_dev(task, state.step, total_steps)
             if state.step in held_out_steps and isinstance(task, Judged):
                 figures |= _check_held_out(task, model, state, best_weights)
             if figures or is_dev_step or state.step % _LOG_EVERY == 0:
-                figures |= {"loss": loss, "learning_rate": optimizer.param_groups[0]["lr"]}
+                figures |= _means(state.unlogged) | {"learning_rate": optimizer.param_groups[0]["lr"]}
+                state.unlogged.clear()
                 state.history.append({"step": state.step} | figures)
+                # The history is the same on any machine, so only the trackers get the pace.
+                figures["windows_per_second"] = pace.rate
+                pace = _Pace(task.settings.batch_size)
                 tracked = {f"{task.name}/{name}": value for name, value in figures.items()}
                 accelerator.log(tracked, logged_steps + state.step)
 
@@ -154,10 +181,13 @@ def _evenly_spaced_steps(count: int, total: int) -> set[int]:
     return steps if len(steps) > 1 else set()
 
 
-def _step(task: Task, network: Any, optimizer: Any, share: Share, accelerator: Accelerator, step: int) -> float:
-    """One optimiser step. Returns the batch's mean loss."""
-    network.train()
-    loss = _accumulate_gradients(task, network, share, accelerator)
+def _step(task: Task, network: Any, optimizer: Any, share: Share, accelerator: Accelerator, step: int) -> Figures:
+    """One optimiser step. Returns the batch's mean loss, its terms, and the gradient's norm before clipping."""
+    if not network.training:  # switching visits every module, which takes milliseconds
+        network.train()
+    with gpus.attention_for_any_length():
+        terms = _accumulate_gradients(task, network, share, accelerator)
+    loss = sum(terms)
     gradient_norm = float(accelerator.clip_grad_norm_(task.model.parameters(), task.settings.max_grad_norm))
     # In fp16 the scaler expects some gradients to overflow, and skips those steps.
     gradient_failed = not math.isfinite(gradient_norm) and not accelerator.scaler
@@ -168,21 +198,27 @@ def _step(task: Task, network: Any, optimizer: Any, share: Share, accelerator: A
         )
     optimizer.step()
     optimizer.zero_grad()
-    network.eval()
     stopwatch.count(len(share.lengths), sum(share.lengths))
-    return loss
+    figures = {"loss": loss} | {f"{name}_loss": term for name, term in zip(task.loss_names, terms, strict=True)}
+    return figures | ({"gradient_norm": gradient_norm} if math.isfinite(gradient_norm) else {})
 
 
-def _check_dev(task: Task, step: int, total: int) -> dict[str, float]:
+def _means(steps: Sequence[Figures]) -> Figures:
+    names = dict.fromkeys(name for figures in steps for name in figures)
+    return {name: fmean(figures[name] for figures in steps if name in figures) for name in names}
+
+
+def _check_dev(task: Task, step: int, total: int) -> Figures:
     with stopwatch.lap(DEV_CHECK):
         figures = task.dev_figures()
     if figures:
-        shown = ", ".join(f"{name} {100 * value:.1f}" for name, value in figures.items())
+        headlines = [name for name in figures if name.endswith(("_f1", "_at_90"))]
+        shown = ", ".join(f"{name} {100 * figures[name]:.1f}" for name in headlines)
         progress.note(f"{task.name}, step {step} of {total}: {shown}")
     return figures
 
 
-def _check_held_out(task: Judged, model: StageModel, state: Progress, best_weights: Weights) -> dict[str, float]:
+def _check_held_out(task: Judged, model: StageModel, state: Progress, best_weights: Weights) -> Figures:
     """If the weights have the best held-out score so far, copy them to `best_weights`. A tie goes to the later."""
     with stopwatch.lap(HELD_OUT_CHECK):
         score = task.held_out_score()
@@ -196,17 +232,18 @@ def _check_held_out(task: Judged, model: StageModel, state: Progress, best_weigh
     return {"held_out_score": float(score)}
 
 
-def _accumulate_gradients(task: Task, network: Any, share: Share, accelerator: Accelerator) -> float:
-    """Leave the gradient of the batch's mean loss on the weights, and return that loss."""
-    share_loss = torch.zeros((), device=accelerator.device)
+def _accumulate_gradients(task: Task, network: Any, share: Share, accelerator: Accelerator) -> list[float]:
+    """Leave the gradient of the batch's mean loss on the weights, and return that loss's terms."""
+    share_terms = torch.zeros(len(task.loss_names), device=accelerator.device)
     for number, tensors in enumerate(share.micro_batches, start=1):
         is_last = number == len(share.micro_batches)  # processes exchange gradients only once, after the last
         with nullcontext() if is_last else accelerator.no_sync(network):
             losses = task.losses(network, send_to_device(tensors, accelerator.device, non_blocking=True))
-            loss = losses.sum() * share.weight
-            accelerator.backward(loss * accelerator.num_processes)  # DDP averages over processes; we want the sum
-        share_loss += loss.detach()
-    return float(accelerator.reduce(share_loss, "sum"))
+            terms = losses.sum(0) * share.weight
+            # DDP averages over processes; we want the sum.
+            accelerator.backward(terms.sum() * accelerator.num_processes)
+        share_terms += terms.detach()
+    return list(accelerator.reduce(share_terms, "sum").tolist())
 
 
 def _optimizer(model: StageModel, settings: StageConfig) -> torch.optim.AdamW:

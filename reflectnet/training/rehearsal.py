@@ -6,7 +6,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import psutil
@@ -16,16 +18,19 @@ from accelerate.utils import gather_object
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from reflectnet.config import Config
+from reflectnet.config import BertSize, Config
 from reflectnet.datasets.records import find_files
 from reflectnet.errors import UserError
-from reflectnet.system import progress, stopwatch
-from reflectnet.system.hardware import resolve_precision
+from reflectnet.system import gpus, progress, stopwatch
+from reflectnet.system.hardware import CPU
 from reflectnet.training import estimate, processes
+from reflectnet.training.environment import describe_devices
 from reflectnet.training.estimate import Sizes, Stage
 from reflectnet.training.loop import CHECKPOINT
 from reflectnet.training.run import Run
 from reflectnet.training.run_folder import RunFolder
+from reflectnet.training.stand_in import NQ_SIZES, with_stand_ins, write_stand_ins
+from reflectnet.training.utilisation import sampling
 from reflectnet.windows.slicing import ceil_divide
 
 _CHUNKS_PER_PROCESS = 4  # of mining, so that no process stands idle for long
@@ -34,12 +39,15 @@ _BYTES_PER_TOKENISER = 64 * 2**20  # files are not shared out more finely
 
 class Rehearsal(NamedTuple):
     devices: str
+    device_count: int
     tried: Sizes
     """The questions of the rehearsal."""
     whole: Sizes
     """Those of the whole run."""
     stages: list[Stage]
     """With the windows of all processes."""
+    busy_shares: dict[str, float]
+    """Of the GPU, by stage. Empty on a CPU."""
     gpu_bytes: int
     """The highest peak of any process, as is `host_bytes`."""
     host_bytes: int
@@ -50,8 +58,13 @@ class Rehearsal(NamedTuple):
     """On the disk where the run is to go."""
 
 
-def rehearse(config: Config, questions: int, started: float | None = None) -> Rehearsal | None:
-    """The first process returns the figures. `started` is when the command began, by `time.perf_counter`."""
+def rehearse(
+    config: Config, questions: int, started: float | None = None, stand_in: BertSize | None = None
+) -> Rehearsal | None:
+    """The first process returns the figures. `started` is when the command began, by `time.perf_counter`.
+
+    A `stand_in` replaces the recipe's encoder and its data, and the whole run is taken to be on all of NQ.
+    """
     started = started or time.perf_counter()
     real_folder = RunFolder(config)
     real_path = real_folder.path.absolute()
@@ -60,23 +73,31 @@ def rehearse(config: Config, questions: int, started: float | None = None) -> Re
         accelerator = processes.start(config.runtime, scratch)
         processes.on_main(accelerator, real_folder.check)
         processes.on_main(accelerator, lambda: stack.enter_context(_scratch_folder(scratch)))
+        if stand_in:
+            progress.note(f"Making a BERT-{stand_in} of random weights, and pages of random words")
+            processes.on_main(accelerator, lambda: write_stand_ins(scratch / "stand-in", stand_in, questions))
+            config = with_stand_ins(config, scratch / "stand-in")
         small_config = _small_config(config, questions, scratch, accelerator.num_processes)
         folder = RunFolder(small_config)
         if accelerator.device.type == "cuda":
             torch.cuda.empty_cache()
             torch.cuda.reset_peak_memory_stats()
-        with stopwatch.lap("rehearsal", record=True) as laps:
+        # The first process's GPU stands for all.
+        busy_share = partial(gpus.busy_share, accelerator.device if accelerator.is_main_process else CPU)
+        with stopwatch.lap("rehearsal", record=True) as laps, sampling(laps, busy_share) as busy_samples:
             run = Run(small_config, folder, accelerator)
             run.inputs.model.mrc.register_forward_pre_hook(_count_windows_read)
             run.finish()
         laps.seconds = time.perf_counter() - started
 
         tried = Sizes(len(run.inputs.train), len(run.inputs.dev))
-        whole, tokenisers = _measure_whole_run(config, accelerator)
+        whole, tokenisers = (
+            _measure_stand_in(config, accelerator) if stand_in else _measure_whole_run(config, accelerator)
+        )
         stages = _sum_over_processes(estimate.stages(laps, tried, whole, config.runtime, tokenisers))
         gpu_bytes = max(gather_object([_peak_gpu_bytes(accelerator.device)]))
         host_bytes = max(gather_object([_peak_host_bytes()]))
-        devices = _describe_devices(config, accelerator)
+        devices = describe_devices(accelerator, config.runtime.precision)
         processes.stop(accelerator)
         if not accelerator.is_main_process:
             return None
@@ -84,9 +105,11 @@ def rehearse(config: Config, questions: int, started: float | None = None) -> Re
         checkpoint_bytes = max((save.written for lap in laps.parts for save in lap.named(CHECKPOINT)), default=0)
         return Rehearsal(
             devices=devices,
+            device_count=accelerator.num_processes,
             tried=tried,
             whole=whole,
             stages=stages,
+            busy_shares={name: fmean(samples) for name, samples in busy_samples.items()},
             gpu_bytes=gpu_bytes,
             host_bytes=host_bytes,
             cache_bytes=round(_bytes_in(folder.cache) * sum(whole) / sum(tried)),
@@ -104,7 +127,7 @@ def _scratch_folder(scratch: Path) -> Iterator[None]:
         raise UserError(f"Another rehearsal is running in {scratch}. Stop it, or name a new output=...") from error
     try:
         with lock:
-            for name in ("run", "cache"):
+            for name in ("run", "cache", "stand-in"):
                 shutil.rmtree(scratch / name, ignore_errors=True)
             yield
     finally:
@@ -140,8 +163,17 @@ def _measure_whole_run(config: Config, accelerator: Accelerator) -> tuple[Sizes,
         sizes = Sizes(estimate.count_questions(train_files), estimate.count_questions(dev_files))
     if data.limit:  # each split is then one shard, which one core makes
         return Sizes(min(sizes.train, data.limit), min(sizes.dev, data.limit)), 1
-    cores = (data.workers or processes.cores_per_process()) * accelerator.num_processes
-    return sizes, min(cores, estimate.size_of(train_files) // _BYTES_PER_TOKENISER + 1)
+    return sizes, min(_cores(config, accelerator), estimate.size_of(train_files) // _BYTES_PER_TOKENISER + 1)
+
+
+def _measure_stand_in(config: Config, accelerator: Accelerator) -> tuple[Sizes, int]:
+    if limit := config.data.limit:
+        return Sizes(min(NQ_SIZES.train, limit), min(NQ_SIZES.dev, limit)), 1
+    return NQ_SIZES, _cores(config, accelerator)
+
+
+def _cores(config: Config, accelerator: Accelerator) -> int:
+    return int((config.data.workers or processes.cores_per_process()) * accelerator.num_processes)
 
 
 def _sum_over_processes(stages: list[Stage]) -> list[Stage]:
@@ -167,12 +199,6 @@ def _peak_host_bytes() -> int:
 
     unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux kibibytes
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-
-
-def _describe_devices(config: Config, accelerator: Accelerator) -> str:
-    device = accelerator.device
-    name = torch.cuda.get_device_name(device) if device.type == "cuda" else f"cpu ({torch.get_num_threads()} threads)"
-    return f"{accelerator.num_processes} x {name}, {resolve_precision(config.runtime.precision, device)}"
 
 
 def _bytes_in(folder: Path) -> int:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-import msgspec
 import torch
 from accelerate import Accelerator
 
@@ -22,12 +21,14 @@ from reflectnet.scoring.calibration import Calibration
 from reflectnet.scoring.report.writing import write_report
 from reflectnet.scoring.verdict import SILENCE
 from reflectnet.system import progress
-from reflectnet.system.files import write_json
-from reflectnet.training import checking, loop, processes
+from reflectnet.system.files import write_json, write_whole
+from reflectnet.training import checking, environment, loop, processes
+from reflectnet.training.card import card
 from reflectnet.training.inputs import load_inputs, reflection_folds, starting_encoder, starting_model
 from reflectnet.training.mining import Mined, MinedSubset, mine
 from reflectnet.training.reflecting import ReflectionTask
-from reflectnet.training.run_folder import RunFolder
+from reflectnet.training.rivals import Pairs, find_pairs
+from reflectnet.training.run_folder import RunFolder, stored_metrics
 from reflectnet.training.tasks import MrcTask
 from reflectnet.windows.store import TokenStore
 
@@ -42,7 +43,7 @@ def run(config: Config) -> dict[str, nq.Metrics] | None:
     processes.stop(accelerator)
     if not accelerator.is_main_process:
         return None
-    return msgspec.json.decode(folder.metrics.read_bytes(), type=dict[str, nq.Metrics])
+    return stored_metrics(folder.path)
 
 
 def complete(config: Config, folder: RunFolder, accelerator: Accelerator) -> None:
@@ -62,7 +63,7 @@ class Run:
         self.inputs = load_inputs(config, folder)
         self.predictor = self._predictor(self.inputs.model)
         fingerprints = {"data.train": self.inputs.train.fingerprint, "data.dev": self.inputs.dev.fingerprint}
-        processes.on_main(accelerator, lambda: folder.begin(fingerprints))
+        processes.on_main(accelerator, lambda: self._begin(fingerprints))
 
     def finish(self) -> None:
         """Train the MRC model, mine, train reflection, calibrate, and report on dev."""
@@ -105,6 +106,15 @@ class Run:
         sampler = predictor.trainable.sampler(train, questions, self.config, self.folder.cache)
         return MrcTask(predictor, sampler, self.inputs.dev, train.subset(self.inputs.held_out), self.config, name)
 
+    def rival_pairs(self, store: TokenStore, title: str) -> Pairs:
+        return find_pairs(self.predictor.runner, store, self.folder.cache, self.config.runtime.mining_chunk, title)
+
+    def _begin(self, fingerprints: dict[str, str]) -> None:
+        self.folder.begin(fingerprints)
+        if not self.folder.metrics.exists():  # `ablate` opens a finished run
+            devices = environment.describe_devices(self.accelerator, self.config.runtime.precision)
+            environment.record(self.folder.environment, self.inputs.model.pretrained.source, devices)
+
     def _train_mrc(self, predictor: Predictor, questions: Sequence[int], saved: Path) -> None:
         if not saved.exists():
             if self.config.mrc.epochs:
@@ -114,6 +124,10 @@ class Run:
 
     def _stage_two(self, dev: Mined) -> None:
         train = self._mine_train()
+        # Reflection learns little from an MRC model that is far more often right on what it trained on.
+        for name, questions in (("trained on", self.inputs.questions), ("held out", self.inputs.held_out)):
+            if questions and self.accelerator.is_main_process:
+                progress.note(f"Mining, {name}: {checking.describe_mined(self.predictor, train, questions)}")
         out_of_fold = self._answer_out_of_fold(train, dev)
         self._train_reflection(train, self.inputs.questions, dev, "reflection")
         self._calibrate(train, out_of_fold)
@@ -140,7 +154,11 @@ class Run:
     def _train_reflection(self, train: Mined, questions: Sequence[int], dev: Mined, name: str) -> None:
         reflection = self._new_reflection()
         held_out = self.inputs.held_out
-        self._train(ReflectionTask(self.predictor, reflection, train, questions, held_out, dev, self.config, name))
+        wants_pairs = self.config.reflection.rivals and reflection.reads_marks
+        pairs = self.rival_pairs(train.store, "Finding rivals") if wants_pairs else None
+        self._train(
+            ReflectionTask(self.predictor, reflection, train, questions, held_out, dev, self.config, name, pairs)
+        )
 
     def _new_reflection(self) -> ReflectionModel:
         """With folds, it starts from the encoder as it was before the run, which does not know the mined answers."""
@@ -201,7 +219,10 @@ class Run:
         gold = checking.gold_of(dev.store)
         systems = {"reflection": reflected, "heuristic": heuristic}
         write_report(folder.report, gold, systems, self._dev_examples(), history.read(folder.path))
-        write_json(folder.metrics, {"heuristic": nq.score(gold, heuristic), "reflection": nq.score(gold, reflected)})
+        metrics = {"heuristic": nq.score(gold, heuristic), "reflection": nq.score(gold, reflected)}
+        text = card(self.config, self.inputs, environment.read(folder.environment), metrics)
+        write_whole(folder.model / "README.md", text.encode())
+        write_json(folder.metrics, metrics)
 
     def _predictions(self, best: checking.Best, policy: Policy) -> list[Prediction]:
         verdicts = (policy.verdict(self.predictor.calibration, scored) if scored else SILENCE for scored in best)

@@ -13,10 +13,11 @@ from reflectnet.config import Config, convert_config, flatten
 from reflectnet.datasets.records import find_files
 from reflectnet.errors import UserError
 from reflectnet.models import migrations
+from reflectnet.scoring.nq import Metrics
 from reflectnet.system import progress
 from reflectnet.system.files import remove_drafts, write_whole
 
-_MAY_CHANGE = ("runtime.", "data.cache", "data.workers", "output")
+MAY_CHANGE = ("runtime.", "data.cache", "data.workers", "output")
 _FILES = " files"  # ends the keys of inputs.json that go by the files' bytes, where the others go by their sub-words
 _END_BYTES = 2**20
 _WHOLE_BYTES = 64 * 2**20
@@ -24,6 +25,17 @@ _WHOLE_BYTES = 64 * 2**20
 
 def stored_config(run: Path) -> Config:
     return convert_config(migrations.run_settings(msgspec.yaml.decode((run / "config.yaml").read_bytes())), str(run))
+
+
+def stored_metrics(run: Path) -> dict[str, Metrics]:
+    """By heuristic and by reflection score."""
+    path = run / "metrics.json"
+    if not path.exists():
+        raise UserError(f"{run} holds no finished run. Name the output folder of `reflectnet train`")
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=dict[str, Metrics])
+    except msgspec.MsgspecError as error:
+        raise UserError(f"{path}: not a run's metrics: {error}") from error
 
 
 class RunFolder:
@@ -34,6 +46,7 @@ class RunFolder:
         self.cache = Path(config.data.cache).expanduser() if config.data.cache else self.path.parent / "cache"
         self.settings = self.path / "config.yaml"
         self.inputs = self.path / "inputs.json"
+        self.environment = self.path / "environment.json"
         self.stage_one = stage_one or self.path
         self.mrc = self.stage_one / "mrc"
         self.model = self.path / "model"
@@ -102,7 +115,7 @@ class RunFolder:
             return
         stored = dict(flatten(stored_config(self.path)))
         for key, value in flatten(self._config):
-            if value != stored[key] and not key.startswith(_MAY_CHANGE):
+            if value != stored[key] and not key.startswith(MAY_CHANGE):
                 raise UserError(
                     f"{self.path} holds a run with {key}={stored[key]}, not {value}. "
                     "Restore that setting to continue it, or name a new folder with output=..."

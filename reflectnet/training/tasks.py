@@ -1,5 +1,7 @@
 """What the MRC model trains on: positive windows, and a fresh sample of negative ones."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -19,6 +21,8 @@ from reflectnet.windows.store import TokenStore
 
 
 class MrcTask:
+    loss_names: Sequence[str] = ("mrc",)
+
     def __init__(
         self,
         predictor: Predictor,
@@ -58,7 +62,7 @@ class MrcTask:
 
     def losses(self, network: torch.nn.Module, tensors: tuple[Batch, MrcLabels]) -> Tensor:
         batch, labels = tensors
-        return mrc_loss(network(batch), labels)
+        return mrc_loss(network(batch), labels)[:, None]
 
     def dev_figures(self) -> dict[str, float]:
         return checking.dev_figures(self._dev, checking.read_afresh(self._predictor, self._dev))

@@ -2,6 +2,7 @@ import gzip
 import re
 import runpy
 import sys
+import threading
 from types import SimpleNamespace
 
 import psutil
@@ -11,7 +12,7 @@ from filelock import FileLock
 from reflectnet.cli.train import settings
 from reflectnet.config import RuntimeConfig
 from reflectnet.system.stopwatch import Lap
-from reflectnet.training import estimate, rehearsal
+from reflectnet.training import estimate, rehearsal, utilisation
 from reflectnet.training.estimate import Sizes
 from reflectnet.training.loop import CHECKPOINT, DEV_CHECK, HELD_OUT_CHECK, STEP
 from reflectnet.training.rehearsal import rehearse
@@ -93,3 +94,32 @@ def test_peak_memory_is_found_on_windows_which_has_no_resource_module(monkeypatc
         windows.setattr(psutil.Process, "memory_info", lambda _: SimpleNamespace(peak_wset=1234))
         peak = runpy.run_path(rehearsal.__file__)["_peak_host_bytes"]()
     assert peak == 1234
+
+
+@pytest.mark.slow
+def test_a_stand_in_needs_neither_encoder_nor_data_and_prices_all_of_nq(command, tmp_path):
+    quick = f"output={tmp_path / 'run'}", "mrc.epochs=1", "reflection.epochs=1", "runtime.dev_questions=0"
+    options = "--stand-in", "tiny", "--questions", 2, "--price", 2
+    out = command("rehearse", "configs/nq-bert-large-80gb.yaml", *quick, *options).out
+    assert "2 of 307,373 training questions" in out and set(STAGES) <= rates(out).keys()
+    price, hours = re.search(r"Price of the whole run: ([\d,.]+), for ([\d,.]+) device", out).groups()
+    assert float(price.replace(",", "")) == pytest.approx(2 * float(hours.replace(",", "")), abs=0.11)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_gpus_busy_share_counts_for_the_running_stage_but_not_in_its_checks(monkeypatch):
+    monkeypatch.setattr(utilisation, "_SECONDS_BETWEEN_SAMPLES", 0)
+    training, ended = Lap("Training mrc", parts=[Lap(STEP)]), threading.Event()
+    shares = iter([0.5, 0.7, 0.1, 0.2])
+
+    def busy_share():
+        share = next(shares, None)
+        if share == 0.1:
+            training.parts.append(Lap(CHECKPOINT))
+        if share is None:
+            ended.set()
+        return share
+
+    with utilisation.sampling(Lap("rehearsal", parts=[training]), busy_share) as samples:
+        assert ended.wait(30)
+    assert samples == {"Training mrc": [0.5, 0.7]}

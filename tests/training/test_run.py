@@ -87,7 +87,8 @@ def test_two_runs_cannot_write_to_one_folder(train, tmp_path):
 @pytest.mark.parametrize("split", ["train", "dev"])
 def test_bad_data_is_refused_before_training_and_can_be_put_right(train, tmp_path, split):
     items = read_lines(SAMPLE_DEV)
-    items[11]["annotations"][0]["long_answer"] = {"start_token": 3, "end_token": 9120}
+    for item in items[11 : 13 if split == "train" else 12]:  # training may leave one out
+        item["annotations"][0]["long_answer"] = {"start_token": 3, "end_token": 9120}
     path = write_lines(tmp_path / "bad.jsonl", items)
     error = train(fails=True, **{f"data__{split}": path}).error
     assert error.startswith(f"{path}, line 12: long_answer ends at token 9120, but the document has ")
@@ -186,9 +187,9 @@ def test_a_run_on_squad_files_is_a_start_for_one_on_nq(train, tmp_path):
 def test_both_stages_run_in_bf16_and_log_their_curves(train, tmp_path):
     train(runtime__precision="bf16", runtime__trackers="[tensorboard]", data__limit=20)
     events = EventAccumulator(str(tmp_path / "run/reflectnet")).Reload()
-    assert {"mrc/loss", "mrc/dev_long_f1", "reflection/loss", "reflection/dev_short_f1"} <= set(
-        events.Tags()["scalars"]
-    )
+    for stage, head in (("mrc", "mrc"), ("reflection", "short")):
+        names = "loss", f"{head}_loss", "gradient_norm", "windows_per_second", "dev_long_f1", "dev_short_recall_at_90"
+        assert {f"{stage}/{name}" for name in names} <= set(events.Tags()["scalars"])
     assert events.Scalars("reflection/loss")[0].step > events.Scalars("mrc/loss")[-1].step
     assert read_lines(tmp_path / "run/mrc-history.jsonl")[-1]["loss"] == pytest.approx(
         events.Scalars("mrc/loss")[-1].value
@@ -273,3 +274,12 @@ def test_prepare_checks_and_tokenises_without_starting_a_run(command, encoder, t
     command("prepare", *tiny_settings(encoder, tmp_path / "run"))
     assert len(list(tmp_path.glob("cache/tokens/*.arrow"))) == 2
     assert not (tmp_path / "run").exists()
+
+
+def test_numbered_passages_are_read_with_their_numbers_also_by_the_saved_model(train, tmp_path, finished_run):
+    train(numbered_passages=2, data__limit=12, data__holdout=0)
+    tokenizer = Model.from_pretrained(tmp_path / "run/model").tokenizer
+    page = tokenizer.document(example("<P> a </P> <P> b </P> <P> c </P>").document)
+    assert tokenizer.text(page.ids).strip() == "¶ 1 a ¶ 2 b ¶ c"
+    kept = {"encoder": finished_run / "model", "mrc__epochs": 0, "numbered_passages": 2}
+    assert "was not trained with" in train("kept", fails=True, **kept).error

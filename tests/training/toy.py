@@ -28,6 +28,7 @@ class ToyModel(StageModel):
 
 class Toy:
     name = "toy"
+    loss_names = ("squared",)
 
     def __init__(self, folder, rank=0, **settings):
         torch.manual_seed(0)
@@ -47,7 +48,7 @@ class Toy:
 
     def losses(self, network, tensors):
         batch, labels = tensors
-        return (network(batch) - labels) ** 2
+        return (network(batch) - labels)[:, None] ** 2
 
     def dev_figures(self):
         return {}

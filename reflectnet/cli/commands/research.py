@@ -19,12 +19,17 @@ def rehearse(
     config: ConfigArgument = None,
     overrides: OverridesArgument = None,
     questions: Annotated[int, Option(min=1, help="How many questions of train, and of dev.")] = 400,
+    stand_in: Annotated[
+        Literal["large", "base", "tiny"] | None,
+        Option(help="Download nothing: use a BERT of random weights, and made-up pages of NQ's size."),
+    ] = None,
+    price: Annotated[float | None, Option(min=0, help="Of one GPU for an hour. [default: 3]")] = None,
 ) -> None:
     """Take a recipe through every stage on a few questions, and print what its whole run will take."""
     from reflectnet.cli.rehearse import rehearse
     from reflectnet.cli.train import settings
 
-    rehearse(settings(config, overrides or ()), questions)
+    rehearse(settings(config, overrides or ()), questions, stand_in, price)
 
 
 def prepare(config: ConfigArgument = None, overrides: OverridesArgument = None) -> None:
@@ -82,6 +87,13 @@ def ablate(
         print(table)
 
 
+def summarise(runs: Annotated[list[Path], Argument(help="Finished runs that differ only in their seed.")]) -> None:
+    """Print the mean and the standard deviation of several runs' dev figures."""
+    from reflectnet.cli.summarise import summarise
+
+    print(summarise(runs))
+
+
 def submission(
     output: Annotated[Path, Option(help="A new folder, for `docker build`.")], model: ModelOption = None
 ) -> None:
@@ -92,4 +104,4 @@ def submission(
     print(output)
 
 
-COMMANDS = (train, rehearse, prepare, members, vote, ablate, submission)
+COMMANDS = (train, rehearse, prepare, members, vote, ablate, summarise, submission)

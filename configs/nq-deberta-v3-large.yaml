@@ -1,0 +1,9 @@
+# DeBERTa-v3-large on all of NQ, from a checkpoint tuned on SQuAD 2.0. See docs/scale.md.
+encoder: deepset/deberta-v3-large-squad2
+output: runs/nq-deberta-v3-large
+speed: exhaustive
+data: {train: data/nq/train, dev: data/nq/dev, holdout: 0.02}
+mrc: {batch_size: 64, learning_rate: 1.0e-5, keep_best: 4}
+# The paper's top-1 answers alone: rivals have not yet been shown to raise a score. See docs/method.md.
+reflection: {batch_size: 64, learning_rate: 5.0e-6, rivals: false}
+runtime: {micro_batch: 8, read_batch: 32}
