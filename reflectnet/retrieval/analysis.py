@@ -14,7 +14,7 @@ import tantivy
 from tantivy import Filter
 
 # Raise the number with any change to the terms of a text. Tantivy's stemmer has changed between its releases too.
-VERSION = f"2, {tantivy.__version__}"
+VERSION = f"2, {tantivy.__version__}"  # type: ignore[attr-defined]
 
 _UNSPACED_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+")
 # Documents seldom hold these, so BM25 would take them for a question's most telling words.

@@ -12,9 +12,10 @@ import numpy as np
 from reflectnet.documents.annotation import Span
 from reflectnet.documents.document import Document, Integers, Passage
 
-CHUNKING = 1  # raise it with any change to where chunks lie or how they read: stored vectors go by it
+CHUNKING = 1  # raise it with any change to where ordinary text is cut or how it reads: stored vectors go by it
 MAX_WORDS = 110
 _MAX_CHARACTERS = 2000  # of what a model reads. Only a chunk of enormous words, such as a hex dump, has more
+_BLOB_CHARACTERS = 1000  # a longer word is left out of every chunk, so that it crowds out no sentence
 _WORD = re.compile(r"[^\W_]+")
 _NAMELESS = {"readme", "index"}  # such a file goes by its folder's name
 # How good a place to cut a long paragraph follows each of these.
@@ -50,8 +51,10 @@ def chunks(document: Document) -> list[Chunk]:
         pieces = [piece for passage in passages for piece in _pieces(document, passage, words_before)]
         for group in _groups(pieces, words_before):
             body = " ".join(document.rendered(piece, with_cues=True) for piece in group)
-            if body.strip():
-                found.append(Chunk(group[0].start, group[-1].end, title, body[:_MAX_CHARACTERS]))
+            start, end = group[0].start, group[-1].end
+            is_blob = max(map(len, document.words[start:end])) > _BLOB_CHARACTERS
+            if body.strip() and not is_blob:
+                found.append(Chunk(start, end, title, body[:_MAX_CHARACTERS]))
     return found
 
 
@@ -71,6 +74,8 @@ def _title(name: str, headings: str) -> str:
 def _words_before(document: Document) -> Integers:
     """For each place in the document, how many words a model reads before it. Punctuation is none, and cues count."""
     counts = [1 if word.isalnum() else len(_WORD.findall(word)) for word in document.words]
+    for blob_index in np.flatnonzero(np.fromiter(map(len, document.words), np.int64) > _BLOB_CHARACTERS):
+        counts[blob_index] = MAX_WORDS  # so no other word is grouped with it
     for word_index, cue in document.cues.items():
         counts[word_index] += len(_WORD.findall(cue))
     return np.append(0, np.cumsum(counts, dtype=np.int64))

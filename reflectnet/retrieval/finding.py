@@ -1,7 +1,7 @@
 """Finding a question's chunks: BM25 and an embedder each rank them, and the two rankings are fused."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -47,6 +47,8 @@ class Findings:
     """False if vectors could have changed the hits, and some or all of them were not there."""
     lacking_terms: frozenset[str]
     """Those of the question's terms that no file of the collection has, in its text or its name."""
+    question_vector: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
+    """The embedder's, if the search needed it."""
 
     def lacks(self, word: str) -> bool:
         """Whether no file has this word of the question, or some part of it, such as the "210" of "VX-210"."""
@@ -81,11 +83,13 @@ def find(
     is_partial = len(candidates) > count or scope.has_more_chunks_than(count)
     is_one_page = len(scope.keys) == 1 and not scope.has_more_chunks_than(UNEMBEDDED_PAGE_CHUNKS)
     meaning_is_complete = not is_partial or is_one_page
+    question_vector = None
     if embedder is not None and not meaning_is_complete:
         vectors = vectors_of(embedder)
         meaning_is_complete = vectors is not None and vectors.is_complete
         if vectors:
-            _add_meaning(candidates, scope, vectors, vectors.cosines(embedder.question(question)), count)
+            question_vector = embedder.question(question)
+            _add_meaning(candidates, scope, vectors, vectors.cosines(question_vector), count)
 
     def best_first(candidate: _Candidate) -> tuple[float, tuple[str, int], int]:
         return -candidate.fused_score, scope.file_order(candidate.located.file.key), candidate.located.number
@@ -103,6 +107,7 @@ def find(
         is_partial=is_partial,
         meaning_is_complete=meaning_is_complete,
         lacking_terms=analysis.lacking_terms(question, scope.has_term),
+        question_vector=question_vector,
     )
 
 
@@ -110,7 +115,7 @@ def _by_words(scope: Scope, question: str) -> dict[int, _Candidate]:
     """By the digests of their texts."""
     matches = scope.word_matches(question)
     scores = np.array([score for _, score in matches])
-    ranks = _ranks(scores, among=scores)
+    ranks = _ranks(scores, among=np.sort(scores))
     return {located.digest: _Candidate(located, rank) for (located, _), rank in zip(matches, ranks, strict=True)}
 
 
@@ -118,8 +123,9 @@ def _add_meaning(
     candidates: dict[int, _Candidate], scope: Scope, vectors: ChunkVectors, cosines: NDArray[np.float64], count: int
 ) -> None:
     """Adds the nearest chunks, and ranks every candidate by meaning. No other chunk could be among the best."""
+    sorted_cosines = np.sort(cosines)
     # The `count` greatest cosines, and any that tie with the last of them.
-    least_cosine = np.sort(cosines)[-count:][0]
+    least_cosine = sorted_cosines[-count:][0]
     for number in np.flatnonzero(cosines >= least_cosine).tolist():
         digest = vectors.digest_of(number)
         if digest not in candidates:
@@ -129,15 +135,15 @@ def _add_meaning(
 
     numbers = {digest: vectors.number_of(digest) for digest in candidates}
     found_cosines = {digest: float(cosines[number]) for digest, number in numbers.items() if number is not None}
-    ranks = _ranks(np.array(list(found_cosines.values())), among=cosines)
+    ranks = _ranks(np.array(list(found_cosines.values())), among=sorted_cosines)
     for (digest, cosine), rank in zip(found_cosines.items(), ranks, strict=True):
         candidates[digest].meaning_rank = rank
         candidates[digest].cosine = cosine
 
 
 def _ranks(scores: NDArray[np.float64], among: NDArray[np.float64]) -> list[int]:
-    """For each score, one more than the number of greater ones."""
-    greater_counts = len(among) - np.sort(among).searchsorted(scores, side="right")
+    """For each score, one more than the number of greater ones. `among` is sorted."""
+    greater_counts = len(among) - among.searchsorted(scores, side="right")
     ranks: list[int] = (greater_counts + 1).tolist()
     return ranks
 

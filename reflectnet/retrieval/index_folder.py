@@ -60,12 +60,12 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def known_mounts(folder: Path) -> list[Path]:
-    """None are known of an index that is new, or whose manifest cannot be read."""
+def earlier_manifest(folder: Path) -> Manifest:
+    """What an update starts from. It is blank for an index that is new, or whose manifest cannot be read."""
     try:
-        return [Path(os.fsdecode(mount)) for mount in read_manifest(folder).mounts]
+        return read_manifest(folder)
     except UnreadableIndex:
-        return []
+        return Manifest(FORMAT)
 
 
 def damaged(folder: Path, cause: Exception) -> UnreadableIndex:

@@ -24,7 +24,7 @@ from reflectnet.errors import UserError
 from reflectnet.retrieval import analysis, engine, erasing
 from reflectnet.retrieval.access import Readers
 from reflectnet.retrieval.fragments import Fragment, fragments
-from reflectnet.retrieval.index_folder import is_index, known_mounts, last_segments, updating
+from reflectnet.retrieval.index_folder import earlier_manifest, is_index, last_segments, updating
 from reflectnet.retrieval.index_store import IndexStore
 from reflectnet.retrieval.listing import File, Listing, listed, require_mounted
 from reflectnet.retrieval.packing import pack
@@ -32,6 +32,7 @@ from reflectnet.system import progress
 from reflectnet.system.workers import core_count, unordered_map
 
 COMMIT_SECONDS = 5.0  # the most work that a kill can undo
+REWRITTEN_WORDS = 2_000_000  # some seconds' work: the most that is spent on erasing what edits replaced
 WORKER_BYTES = 200_000  # a worker costs more to start than it saves on less
 
 
@@ -75,7 +76,8 @@ def update(
     """Make the index in `folder` hold these files and folders, and nothing else. By default, every core parses."""
     paths = [path.expanduser() for path in paths]
     listing = listed(paths, engine.digest(parsers_version(), analysis.VERSION), warn)
-    require_mounted(known_mounts(folder), paths)
+    earlier = earlier_manifest(folder)
+    require_mounted(earlier.mounts, paths)
     named = ", ".join(map(str, paths))
     if not listing.files and not is_index(folder):
         raise UserError(f"There is no document in {named}")
@@ -89,7 +91,7 @@ def update(
                 dropped = _keys_under(paths, store, dropped)
             _delete(writer, dropped)  # last, so that a file that has moved can be found all along
         _tell_of_emptied(listing, store, dropped, warn)
-        _erase(index, folder)
+        _erase(index, folder, store, was_stopped=not earlier.complete)
     if is_fruitless and listing.files:
         raise UserError(f"None of the files in {named} can be read")
     if is_fruitless and store.records and not dropped:
@@ -170,11 +172,13 @@ def _tell_of_emptied(listing: Listing, store: IndexStore, dropped: Sequence[int]
             warn(f"{folder} has no document any more, so the index has lost the {count:,} that it had from there")
 
 
-def _erase(index: tantivy.Index, folder: Path) -> None:
-    """Leave no text and no vector on the disk that the index's files no longer have."""
+def _erase(index: tantivy.Index, folder: Path, before: IndexStore, was_stopped: bool) -> None:
+    """Take old text and old vectors off the disk. A stopped update may have removed a file without doing so."""
     store = _last_store(index, folder)
     keys = erasing.keys_to_rewrite(store.searcher, last_segments(folder))
-    if keys:
+    has_lost_file = was_stopped or not before.keys_by_path.keys() <= store.keys_by_path.keys()
+    is_quick = sum(store.word_counts[key] for key in keys) <= REWRITTEN_WORDS
+    if keys and (has_lost_file or is_quick):
         with _writing(index, folder) as writer:
             for key in progress.bar("Erasing old text", "files", sorted(keys)):
                 record = store.records[key]

@@ -48,9 +48,9 @@ def listed(paths: Sequence[Path], version: int, warn: Warn) -> Listing:
     return Listing(list(files.values()), _mounts(files), empty_folders)
 
 
-def require_mounted(mounts: Iterable[Path], paths: Sequence[Path]) -> None:
+def require_mounted(mounts: Iterable[bytes], paths: Sequence[Path]) -> None:
     """A drive that is not mounted leaves an empty folder, as if all its files had been deleted."""
-    for mount in mounts:
+    for mount in map(Path, map(os.fsdecode, mounts)):
         is_named = any(mount.is_relative_to(path.resolve()) for path in paths)
         if is_named and mount.is_dir() and not os.path.ismount(mount) and not any(mount.glob("*")):
             raise UserError(

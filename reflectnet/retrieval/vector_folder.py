@@ -181,7 +181,7 @@ class VectorWriter:
         )
         try:
             self._folder.mkdir(exist_ok=True)
-            additions = (vector_blocks, [digests], [entries])
+            additions: list[Iterable[NDArray[Any]]] = [vector_blocks, [digests], [entries]]
             checksums = tuple(map(_write_at, paths, offsets, additions, base.checksums or (0, 0, 0)))
         except OSError as error:
             raise UserError(f"Cannot write {self._folder}: {error.strerror}") from error

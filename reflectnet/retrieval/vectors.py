@@ -17,7 +17,7 @@ Numbers = NDArray[np.int64]
 
 _SCALE = 32767  # stands for 1.0
 _BATCH_CHUNKS = 64  # a second or two of work
-_BLOCK_ROWS = 256  # converted and multiplied at once, within the processor's cache
+_BLOCK_ROWS = 256  # picked and multiplied at once, within the processor's cache
 
 
 class Embeds(Protocol):
@@ -54,6 +54,12 @@ def _quantised(vectors: NDArray[np.float32]) -> Vectors:
     return quantised
 
 
+def _dot_products(matrix: Vectors, vector: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Those of unit vectors fit 32 bits. Unlike `@`, `einsum` converts the matrix a few rows at a time."""
+    products: NDArray[np.int32] = np.einsum("ij,j->i", matrix, vector)
+    return products
+
+
 class ChunkVectors:
     """The vectors of a scope's chunks. Equal texts have one vector, which is known here by its number."""
 
@@ -75,11 +81,12 @@ class ChunkVectors:
 
     def cosines(self, question_vector: NDArray[np.float32]) -> NDArray[np.float64]:
         """Of each vector with the question's."""
-        question = _quantised(question_vector).astype(np.float64)
-        products = np.empty(len(self))
-        for first in range(0, len(self), _BLOCK_ROWS):
-            block = slice(first, first + _BLOCK_ROWS)
-            products[block] = self._matrix[self._rows[block]].astype(np.float64) @ question
+        question = _quantised(question_vector).astype(np.int32)
+        if 2 * len(self) > len(self._matrix):  # picking the rows first would cost more than it saves
+            products = _dot_products(self._matrix, question)[self._rows]
+        else:
+            blocks = np.array_split(self._rows, len(self) // _BLOCK_ROWS + 1)
+            products = np.concatenate([_dot_products(self._matrix[rows], question) for rows in blocks])
         return products / _SCALE**2
 
     def number_of(self, digest: int) -> int | None:

@@ -25,6 +25,10 @@ from reflectnet.windows.tokens import DocumentTokens, Query
 # Ordinary sub-words rather than new tokens, so that a model with frozen embeddings can read them.
 MARKERS = {"paragraph": "¶", "table": "¶ table", "list": "¶ list", "heading": "¶ heading"}
 _MAX_REMEMBERED_WORDS = 200_000
+_ENCODED_AT_ONCE = 2000  # words. The library takes over a hundred bytes for each of their sub-words
+# Only the start of a longer run is read. It is a hex dump or the like, and costs a sub-word for every other character.
+_LONGEST_RUN = 100
+_LONG_RUN = re.compile(rf"(?<![A-Za-z0-9])([A-Za-z0-9]{{{_LONGEST_RUN}}})[A-Za-z0-9]+")
 _VISIBLE = regex.compile(r"[^\s\p{Cc}\p{Cf}]")
 _ID_BYTES = np.dtype(np.int32).itemsize
 
@@ -113,7 +117,7 @@ class WordTokenizer:
     def question(self, text: str) -> Integers:
         """NQ's questions have no capital or question mark, and SQuAD's have both. The encoder always sees both."""
         text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
-        text = " ".join(text.split()).rstrip("?\uff1f ")
+        text = " ".join(_shortened(text).split()).rstrip("?\uff1f ")
         ids = self._spaced.encode(f"{text[:1].upper()}{text[1:]}?", add_special_tokens=False).ids
         return np.array(self._spell_out_special_tokens(ids), np.int32)
 
@@ -137,7 +141,8 @@ class WordTokenizer:
         # SentencePiece marks the word that opens a text as if a space stood before it, and other tokenizers do not.
         opens_without_space = 0 in document.unspaced[:1]
         if opens_without_space and encoded_words and encoded_words[0]:
-            encoded_words[0] = self._pack(self._spaced.encode(document.words[0], add_special_tokens=False).ids)
+            first_word = _shortened(document.words[0])
+            encoded_words[0] = self._pack(self._spaced.encode(first_word, add_special_tokens=False).ids)
         return encoded_words
 
     def _encode_contexts(self, passages: Sequence[Passage], has_new_context: NDArray[np.bool_]) -> list[bytes]:
@@ -171,12 +176,18 @@ class WordTokenizer:
         # `filterfalse` and `map` keep the loops over all of a page's words in C.
         new_words = dict.fromkeys(filterfalse(remembered.__contains__, words), b"")
         visible_words = list(filter(_VISIBLE.search, new_words))
-        if visible_words:
-            encodings = tokenizer.encode_batch_fast([space + word for word in visible_words], add_special_tokens=False)
-            for word, encoding in zip(visible_words, encodings, strict=True):
+        for first in range(0, len(visible_words), _ENCODED_AT_ONCE):
+            batch = visible_words[first : first + _ENCODED_AT_ONCE]
+            texts = [space + _shortened(word) for word in batch]
+            encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+            for word, encoding in zip(batch, encodings, strict=True):
                 new_words[word] = self._pack(encoding.ids)
         remembered.update(new_words)
-        return list(map(remembered.__getitem__, words))
+        encoded_words = list(map(remembered.__getitem__, words))
+        for word in new_words:
+            if len(word) > _LONGEST_RUN:  # or a server would keep every dump that it was sent
+                del remembered[word]
+        return encoded_words
 
     def _pack(self, ids: list[int]) -> bytes:
         return array("i", self._spell_out_special_tokens(ids)).tobytes()
@@ -208,6 +219,10 @@ class WordTokenizer:
             document_segment=pair.type_ids[document[0]],
             padding=padding,
         )
+
+
+def _shortened(text: str) -> str:
+    return _LONG_RUN.sub(r"\1", text) if len(text) > _LONGEST_RUN else text
 
 
 def _lengths(encoded_words: Sequence[bytes]) -> Integers:

@@ -51,3 +51,8 @@ def test_chunks_are_short_and_apart_and_hold_every_word_of_the_prose():
         assert {word for words in prose for word in words if document.words[word].isalnum()} <= set(held)
         for chunk in found:
             assert sum(word.isalnum() for word in document.words[chunk.start : chunk.end]) <= MAX_WORDS
+
+
+@pytest.mark.parametrize("between", [" ", "\n\n"])
+def test_a_hex_dump_is_in_no_chunk_and_hides_no_sentence(between):
+    assert texts(between.join(["It opened.", "0f" * 5000, "It closed."])) == ["It opened.", "It closed."]

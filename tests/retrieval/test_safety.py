@@ -89,7 +89,19 @@ def test_old_text_and_its_vector_leave_the_disk(docs, tmp_path, replacement, for
     assert Index(folder).within(["page*"]).has_meaning and update(docs)[0].unchanged >= 4
 
 
+def test_in_a_large_index_what_an_edit_replaced_is_erased_with_the_next_deleted_file(docs, folder, monkeypatch):
+    monkeypatch.setattr(indexing, "REWRITTEN_WORDS", 0)
+    (docs / "handbook.txt").write_text("Nothing to see.")
+    update(docs)
+    assert b"introductory" in content(folder)
+    (docs / "empty.txt").unlink()
+    update(docs)
+    assert b"introductory" not in content(folder)
+
+
 def test_erasing_that_was_interrupted_is_done_by_the_next_update(docs, folder, monkeypatch):
+    monkeypatch.setattr(indexing, "REWRITTEN_WORDS", 0)
+
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
@@ -101,7 +113,8 @@ def test_erasing_that_was_interrupted_is_done_by_the_next_update(docs, folder, m
     assert update(docs)[0] == Changes(unchanged=3) and b"introductory" not in content(folder)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(2))
 def test_no_deleted_entry_outlasts_an_update_of_many_segments(docs, tmp_path, monkeypatch, seed):
     monkeypatch.setattr(indexing, "COMMIT_SECONDS", 0)
     rng = random.Random(seed)

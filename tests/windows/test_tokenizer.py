@@ -74,3 +74,14 @@ def test_the_word_that_opens_a_text_is_split_as_the_tokenizer_does_it(kind):
     tokens = word_tokenizer(kind).document(text.document("The bridge"))
     expected = backend(kind).encode("The bridge", add_special_tokens=False).ids
     assert tokens.ids[tokens.passages[0, 0] :].tolist() == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_only_the_start_of_an_enormous_word_is_read_and_it_is_not_remembered(kind):
+    tokenizer = word_tokenizer(kind)
+    start, whole = (f"{'0f' * count} opened {'a1' * count}" for count in (50, 50_000))
+    assert (
+        tokenizer.document(text.document(whole)).ids.tolist() == tokenizer.document(text.document(start)).ids.tolist()
+    )
+    assert tokenizer.question(whole).tolist() == tokenizer.question(start).tolist()
+    assert all(len(word) <= 100 for words in tokenizer._remembered.values() for word in words)
