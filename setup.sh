@@ -19,7 +19,7 @@ torch_folder() {
   "$1" - 2>/dev/null <<'PYTHON'
 from importlib.metadata import distribution
 torch = distribution("torch")
-assert tuple(map(int, torch.version.split(".")[:2])) >= (2, 6)
+assert tuple(map(int, torch.version.split(".")[:2])) >= (2, 9)
 print(torch.locate_file(""))
 PYTHON
 }

@@ -76,13 +76,6 @@ def device(request):
 
 
 @pytest.fixture
-def any_cpu(monkeypatch):
-    """int8 in torch's plain loop, which is quick enough for a tiny model."""
-    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
-    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: True)
-
-
-@pytest.fixture
 def command(capsys):
     def run(*arguments, fails=False):
         error = call(*arguments)

@@ -18,12 +18,14 @@ from msgspec.structs import replace
 
 from recipes.scorer import questions
 from recipes.scorer.fitting import Rows, Settings, fit
+from recipes.scorer.screen import Row, fit_screen
 from reflectnet.config import Speed
 from reflectnet.datasets import read_examples
 from reflectnet.datasets.example import Label
-from reflectnet.methods.effort import BALANCED, EFFORTS, EXHAUSTIVE, FAST, Effort
+from reflectnet.methods.effort import BALANCED, EXHAUSTIVE, FAST, Effort
 from reflectnet.methods.ranked.judged.features import GROUPS, CheckFeatures, JudgeFeatures
 from reflectnet.methods.ranked.judged.replying import ChunkCandidate, replies
+from reflectnet.methods.ranked.judged.screening import Screen
 from reflectnet.methods.runner import scored_by, scorer_rows
 from reflectnet.models.embedder import DEFAULT_EMBEDDER
 from reflectnet.models.model import DEFAULT_MODEL, Companion, Model
@@ -32,7 +34,7 @@ from reflectnet.models.reflection import ReflectionModel, ReflectionShape
 from reflectnet.models.scorer import Scorer
 from reflectnet.reading.calibrating import Answered, labelled_questions, refit
 from reflectnet.reading.driver import in_groups, propose_for_reuse
-from reflectnet.reading.labelling import Truth, targets
+from reflectnet.reading.labelling import Truth, judge, targets
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import Calibration
 from reflectnet.system import progress
@@ -53,6 +55,7 @@ _HEAD_FEATURES = (
     "type_probability",
 )
 FEATURES = (*_HEAD_FEATURES, *(name for group in GROUPS for name in group._fields))
+_WITHOUT_JUDGE = [name for name in FEATURES if name not in (*JudgeFeatures._fields, *CheckFeatures._fields)]
 _JUDGE_STATE_SIZE = 1024
 _WEIGHTS: dict[Speed, float] = {BALANCED.speed: 1.0, FAST.speed: 0.3}  # one scorer serves both
 _READ_AT_ONCE = 48
@@ -88,10 +91,13 @@ def main(data: Path, output: Path, reader: Path = DEFAULT_MODEL, without: Withou
         with whole(output / "questions") as draft:
             questions.write(data, draft)
     corpora = sorted((output / "questions").glob("*.jsonl"))
-    mined = mine(_with_judge(reader, FEATURES), corpora, output / "mined")
+    # The screen decides what the judge reads, so it is fitted first, on what the speed without a judge finds.
+    unjudged = mine(_with_judge(reader, FEATURES), corpora, FAST, output / "mined")
+    screen = fit_screen(list(_screen_rows(unjudged)), _WITHOUT_JUDGE)
+    mined = mine(_with_judge(reader, FEATURES, screen), corpora, BALANCED, output / "mined") + unjudged
 
     names, settings = _ablated(without)
-    model = _with_judge(reader, names)
+    model = _with_judge(reader, names, screen)
     scorer = cast(ReflectionModel, model.reflection).scorer
     scorer.load_state_dict(fit(rows_of(mined, scorer), names, settings).state_dict())
     model.calibrations = calibrate(answer_unseen(mined, scorer, settings))
@@ -100,12 +106,11 @@ def main(data: Path, output: Path, reader: Path = DEFAULT_MODEL, without: Withou
     model.save(output / (f"without-{without}" if without else "model"))
 
 
-def mine(model: Model, corpora: Sequence[Path], cache: Path) -> list[Mined]:
+def mine(model: Model, corpora: Sequence[Path], effort: Effort, cache: Path) -> list[Mined]:
     """By the path that `ask` takes. Several processes that run the recipe share out the corpora."""
     predictor = Predictor(model, frozen=True)
     jobs = {
-        cache / f"{corpus.stem}-{speed}.msgpack": partial(_mine_corpus, predictor, corpus, EFFORTS[speed])
-        for speed in _WEIGHTS
+        cache / f"{corpus.stem}-{effort.speed}.msgpack": partial(_mine_corpus, predictor, corpus, effort)
         for corpus in corpora
     }
     cache.mkdir(exist_ok=True)
@@ -150,11 +155,12 @@ def calibrate(unseen: Iterator[tuple[Mined, Answered]]) -> dict[Speed, Calibrati
     return {EXHAUSTIVE.speed: calibrations[BALANCED.speed].borrowed()} | calibrations
 
 
-def _with_judge(reader: Path, feature_names: Sequence[str]) -> Model:
+def _with_judge(reader: Path, feature_names: Sequence[str], screen: Screen | None = None) -> Model:
     """The reader with its companions, and a scorer that is still to be fitted."""
     model = Model.from_pretrained(reader)
     model.method = "ranked"
-    model.settings = {}
+    model.settings = {"screen": msgspec.to_builtins(screen)}
+    model.prefers_int8 = True
     model.companions = {name: Companion(source) for name, source in COMPANIONS.items()}
     model.windows = replace(model.windows, length=384, step=256)
     shape = ReflectionShape(
@@ -162,6 +168,13 @@ def _with_judge(reader: Path, feature_names: Sequence[str]) -> Model:
     )
     model.reflection = ReflectionModel(model.mrc.encoder, shape).eval()
     return model
+
+
+def _screen_rows(unjudged: Sequence[Mined]) -> Iterator[Row]:
+    for question in unjudged:
+        for candidate in question.candidates:  # with no check, a chunk has one
+            right = judge(question.truth, candidate)
+            yield Row(candidate.features, right.long, right.short if candidate.answer.short else None)
 
 
 def _mine_corpus(predictor: Predictor, corpus: Path, effort: Effort, draft: Path) -> None:
@@ -176,8 +189,8 @@ def _mine_corpus(predictor: Predictor, corpus: Path, effort: Effort, draft: Path
 def _ablated(without: Without | None) -> tuple[Sequence[str], Settings]:
     if without == Without.FEATURES:
         return (), Settings()
-    of_judge = (*JudgeFeatures._fields, *CheckFeatures._fields) if without == Without.JUDGE else ()
-    return [name for name in FEATURES if name not in of_judge], Settings(components=0) if without else Settings()
+    names = _WITHOUT_JUDGE if without == Without.JUDGE else FEATURES
+    return names, Settings(components=0) if without else Settings()
 
 
 if __name__ == "__main__":

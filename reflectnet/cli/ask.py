@@ -1,14 +1,17 @@
-"""`reflectnet ask`: one question on the user's own files, answered in its passage, or else with where to look."""
+"""`reflectnet ask`: questions on the user's own files, each answered in its passage, or else with where to look."""
 
+import io
 import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import typer
 
+from reflectnet.documents.decoding import decode
 from reflectnet.documents.document import Document
 from reflectnet.documents.folders import matching
 from reflectnet.documents.formats import Format
@@ -19,6 +22,7 @@ from reflectnet.retrieval.collection import Collection, InMemory
 from reflectnet.system import progress
 from reflectnet.system.terminal import harmless
 
+_PROMPT = "? "
 _AROUND = 400  # characters shown on each side of an answer
 _LONGEST_PASSAGE = 2000  # characters shown of a passage that is the answer
 _LONGEST_EXCERPT = 400  # and of one that is only close
@@ -49,6 +53,48 @@ def check_within(documents: Collection | Sequence[Document], patterns: Sequence[
     """Refuse a pattern that names no file, so that the user need not wait for the model to hear of it."""
     collection = documents if isinstance(documents, Collection) else InMemory(documents)
     collection.within(patterns)
+
+
+def typed_questions(echoes: bool) -> Iterator[str]:
+    """Each line of standard input that is not blank, as soon as it is there. A terminal gets a prompt.
+
+    Elsewhere, with `echoes`, each question is printed above its answer.
+    """
+    if sys.stdin.isatty():
+        yield from _prompted()
+        return
+    for line in sys.stdin.buffer:
+        if question := decode(line).strip():
+            if echoes:
+                _print(f"{_PROMPT}{harmless(question)}\n")
+            yield question
+            if echoes:
+                _print("")
+
+
+def _prompted() -> Iterator[str]:
+    with suppress(ImportError):  # Windows edits lines without it
+        import readline  # noqa: F401 (it gives `input` its history and editing)
+    progress.note("Ask one question after another. End with Ctrl-C.")
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            # Results go to standard output, which may be a file.
+            print("", end="" if sys.stdout.isatty() else _PROMPT, file=sys.stderr, flush=True)
+            if question := input(_PROMPT if sys.stdout.isatty() else "").strip():
+                yield question
+                print(file=sys.stderr)
+    print(file=sys.stderr)
+
+
+def print_answer(answer: Answer, is_json: bool, is_from_index: bool) -> None:
+    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    _print(as_json(answer) if is_json else as_text(answer, colour, is_from_index))
+
+
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    print(text, flush=True)  # a program may wait for this answer before it sends the next question
 
 
 def as_json(answer: Answer) -> str:

@@ -6,7 +6,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -18,9 +18,11 @@ from reflectnet.methods.effort import Effort
 from reflectnet.models.reflection import ReflectionShape
 from reflectnet.models.scorer import Scorer
 from reflectnet.retrieval.collection import Collection, Selection
-from reflectnet.windows.sampling import Drawn
-from reflectnet.windows.store import TokenStore
 from reflectnet.windows.tokens import Query
+
+if TYPE_CHECKING:  # only training needs Arrow, which is slow to import
+    from reflectnet.windows.sampling import Drawn
+    from reflectnet.windows.store import TokenStore
 
 
 class Question(NamedTuple):
@@ -174,7 +176,7 @@ class Sampler(Protocol):
     def draw(self, random: np.random.Generator) -> Integers:
         """An epoch: one row for each window, whose last column is its length."""
 
-    def window(self, row: Sequence[int]) -> Drawn: ...
+    def window(self, row: Sequence[int]) -> "Drawn": ...
 
 
 class Trainable(Method[Query, CandidateT], Protocol[CandidateT]):
@@ -185,7 +187,7 @@ class Trainable(Method[Query, CandidateT], Protocol[CandidateT]):
     @property
     def mining_effort(self) -> Effort: ...
 
-    def sampler(self, store: TokenStore, questions: Sequence[int], config: Config, cache: Path) -> Sampler: ...
+    def sampler(self, store: "TokenStore", questions: Sequence[int], config: Config, cache: Path) -> Sampler: ...
 
     def reflection_shape(self, settings: ReflectionConfig) -> ReflectionShape: ...
 

@@ -26,6 +26,8 @@ class Effort:
     """With a judge: how many of the chunks that words and meaning propose are ranked."""
     judged_chunks: int
     """How many of the best the judge may read."""
+    screens: bool
+    """Whether it is spared those that the small models are sure of, either way."""
 
     # The rest is the caller's, and is the same in every row.
     answers: int = 1
@@ -41,7 +43,7 @@ class Effort:
 
     def for_heuristic(self) -> "Effort":
         """For answers that go by the heuristic score, which needs no more than the MRC model."""
-        return replace(self, may_stop=False, checked_rounds=0, judged_chunks=0)
+        return replace(self, may_stop=False, checked_rounds=0, judged_chunks=0, screens=False)
 
 
 EXHAUSTIVE = Effort(
@@ -53,6 +55,7 @@ EXHAUSTIVE = Effort(
     max_candidates=None,
     ranked_chunks=200,
     judged_chunks=6,
+    screens=False,
 )
 BALANCED = Effort(
     "balanced",
@@ -63,6 +66,7 @@ BALANCED = Effort(
     max_candidates=None,
     ranked_chunks=12,
     judged_chunks=4,
+    screens=True,
 )
 FAST = Effort(
     "fast",
@@ -73,6 +77,7 @@ FAST = Effort(
     max_candidates=2,
     ranked_chunks=6,
     judged_chunks=0,
+    screens=False,
 )
 
 EFFORTS: dict[Speed, Effort] = {effort.speed: effort for effort in (EXHAUSTIVE, BALANCED, FAST)}

@@ -8,13 +8,13 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor
 
-from reflectnet.config import Dtype, Precision
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Candidate, CandidateT, Scored
 from reflectnet.methods.spans import WindowBatch
 from reflectnet.models.batch import collate, in_batches
 from reflectnet.models.model import Model
 from reflectnet.models.reflection import ReflectionModel, collate_marked, window_length
+from reflectnet.models.runtime import Runtime
 from reflectnet.models.scorer import Scorer
 from reflectnet.system import hardware
 from reflectnet.windows.tokens import Excerpt
@@ -29,29 +29,18 @@ class _Place(NamedTuple):
 
 
 class Runner:
-    def __init__(self, model: Model, device: torch.device, batch_size: int, dtype: Dtype, frozen: bool) -> None:
-        """A `frozen` model answers faster, but can no longer be trained or saved. Only such a one runs in int8."""
+    def __init__(self, model: Model, runtime: Runtime, batch_size: int, frozen: bool) -> None:
+        """A `frozen` model answers faster, but can no longer be trained or saved."""
         self.model = model
-        self.device = device
+        self.runtime = runtime
+        self.device = runtime.device
+        self.precision = runtime.precision
         self.batch_size = batch_size
         self.is_frozen = frozen
-        self.precision: Precision
-        if dtype == "int8":
-            hardware.require_int8(device)
-            self.precision = "fp32"
-            self.frozen_dtype = torch.int8
-        else:
-            self.precision = hardware.resolve_precision(dtype, device)
-            self.frozen_dtype = hardware.TYPES[self.precision]
-        if frozen:
-            model.mrc.encoder = model.mrc.encoder.frozen(self.frozen_dtype)
-        if frozen and model.reflection:
-            # One that reads no window never runs its encoder, and so needs no copy of its own.
-            reflection = model.reflection
-            is_used = reflection.reads_window
-            reflection.encoder = reflection.encoder.frozen(self.frozen_dtype) if is_used else model.mrc.encoder
+        if frozen and not runtime.is_int8:
+            _freeze(model, hardware.TYPES[runtime.precision])
         for stage in model.stages.values():
-            stage.to(device)
+            stage.to(self.device)
 
     @property
     def reflection(self) -> ReflectionModel:
@@ -114,7 +103,7 @@ class Runner:
         sources = [excerpts[place.question][place.excerpt] for place in places]
         windows = [slicer.window(excerpt, place.window) for excerpt, place in zip(sources, places, strict=True)]
         batch = collate(windows, slicer.pair.padding, self.device)
-        with hardware.autocast(self.device, self.precision):
+        with self.runtime.autocast():
             output = self.model.mrc(batch)
         _require_finite(output.start + output.end)
         return WindowBatch(self.model, [place.question for place in places], sources, windows, batch, output)
@@ -125,7 +114,7 @@ class Runner:
         lengths = {window: window_length(window) for window in windows}
         for group in in_batches(lengths, self.batch_size, self.device):
             batch, marks = collate_marked(group, self.model.tokenizer.pair.padding, self.device)
-            with hardware.autocast(self.device, self.precision):
+            with self.runtime.autocast():
                 encoded = self.reflection.states(batch, marks)  # (windows, state)
             for window, state in zip(group, encoded.cpu().numpy(), strict=True):
                 states[window] = state.tobytes()
@@ -147,6 +136,13 @@ def scorer_rows(candidates: Sequence[Candidate], scorer: Scorer) -> tuple[Tensor
     features = scorer.columns([candidate.features for candidate in candidates])
     states = np.frombuffer(b"".join(candidate.state for candidate in candidates), np.float32)
     return torch.tensor(states, device=features.device).view(len(candidates), scorer.state_size), features
+
+
+def _freeze(model: Model, dtype: torch.dtype) -> None:
+    model.mrc.encoder = model.mrc.encoder.frozen(dtype)
+    if reflection := model.reflection:
+        # One that reads no window never runs its encoder, and so needs no copy of its own.
+        reflection.encoder = reflection.encoder.frozen(dtype) if reflection.reads_window else model.mrc.encoder
 
 
 def _require_finite(logits: Tensor) -> None:

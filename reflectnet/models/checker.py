@@ -5,12 +5,11 @@ Where two unlike readers agree they are seldom wrong, so reflection is told how 
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoModelForSeq2SeqLM
 
 from reflectnet.config import AdapterConfig
 from reflectnet.documents.annotation import AnswerType
@@ -26,6 +25,7 @@ from reflectnet.models.t5 import (
     UNANSWERABLE,
     YES_NO_PROMPT,
     YES_NO_SPELLINGS,
+    Decoder,
     answer_likelihoods,
     yes_no_likelihoods,
 )
@@ -63,6 +63,8 @@ def wording(kind: AnswerType, texts: Sequence[str]) -> str:
 class Checker(StageModel):
     def __init__(self, source: Source, rank: int = 0) -> None:
         """It is used as published. Only a stored model has a `rank`, that of the adapters that it was tuned with."""
+        from transformers import AutoModelForSeq2SeqLM  # slow to import
+
         super().__init__()
         self.rank = rank
         self.source, self._tokenizer, network = load_companion(source, AutoModelForSeq2SeqLM)
@@ -96,9 +98,15 @@ class Checker(StageModel):
         ids = pad(prompts, self.padding, network.device)
         encoded: dict[str, Any] = {"attention_mask": ids != self.padding}
         encoded["encoder_outputs"] = network.get_encoder()(ids, **encoded)
+
+        def logits(reply_ids: Tensor, mask: Tensor) -> Tensor:
+            output = network(**encoded, decoder_input_ids=reply_ids, decoder_attention_mask=mask, use_cache=False)
+            return cast(Tensor, output.logits)
+
+        decoder = Decoder(logits, network.config.decoder_start_token_id, self.padding, network.device)
         spellings = () if self.is_tuned else YES_NO_SPELLINGS
         options = [list(dict.fromkeys([*WORDS.values(), *spellings, *given])) for given in answers]
-        likelihoods = answer_likelihoods(network, self._tokenizer, encoded, options)
+        likelihoods = answer_likelihoods(decoder, self._tokenizer, options)
         if spellings:
             likelihoods = [by_text | yes_no_likelihoods(by_text) for by_text in likelihoods]
         replies = [max(by_text, key=by_text.__getitem__) for by_text in likelihoods]
@@ -111,7 +119,7 @@ class Checker(StageModel):
                 is_yes_or_no = written[row] in spellings
                 replies[row] = max("yes", "no", key=likelihoods[row].__getitem__) if is_yes_or_no else written[row]
         if any(replies[row] not in likelihoods[row] for row in unsure):
-            of_replies = answer_likelihoods(network, self._tokenizer, encoded, [[reply] for reply in replies])
+            of_replies = answer_likelihoods(decoder, self._tokenizer, [[reply] for reply in replies])
             for row, new in enumerate(of_replies):
                 likelihoods[row] = new | likelihoods[row]
         return [Reply(reply, by_text[reply], by_text) for reply, by_text in zip(replies, likelihoods, strict=True)]

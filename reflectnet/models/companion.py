@@ -7,12 +7,11 @@ from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # exporte
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from torch import nn
-from transformers import AutoConfig
 
 from reflectnet.errors import UserError
-from reflectnet.models.int8 import Int8Linear
-from reflectnet.models.pretrained import Source, check_weights, load_tokenizer, locate, pinned, quietly
-from reflectnet.system.hub import explain
+from reflectnet.models.pretrained import check_weights, load_tokenizer, quietly
+from reflectnet.models.sources import Source, locate, pinned
+from reflectnet.system.hub import explain_model
 
 
 def load_companion(source: Source, builder: Any, dtype: torch.dtype = torch.float32) -> tuple[Source, Tokenizer, Any]:
@@ -20,6 +19,8 @@ def load_companion(source: Source, builder: Any, dtype: torch.dtype = torch.floa
 
     Each weight is cast to the floating-point `dtype` as it is read, so a bf16 network is never held in fp32.
     """
+    from transformers import AutoConfig  # slow to import, and a converted model does without
+
     name, revision = locate(source)
     try:
         with quietly():
@@ -34,21 +35,22 @@ def load_companion(source: Source, builder: Any, dtype: torch.dtype = torch.floa
                 output_loading_info=True,
             )
     except (OSError, ValueError, SafetensorError, httpx.HTTPError) as error:
-        raise UserError(f"Cannot load '{source.name}': {explain(error)}") from error
+        raise UserError(f"Cannot load '{source.name}': {explain_model(error)}") from error
     check_weights(source, report)
-    backend = tokenizer.backend_tokenizer
-    backend.no_padding()
-    backend.no_truncation()
-    backend.encode_special_tokens = True  # a literal "[SEP]" is text
-    return pinned(source), backend, network.eval()
+    return pinned(source), plain_tokenizer(tokenizer.backend_tokenizer.to_str()), network.eval()
+
+
+def plain_tokenizer(definition: str) -> Tokenizer:
+    """From the content of a tokenizer.json. It neither pads nor cuts."""
+    tokenizer = Tokenizer.from_str(definition)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
+    return tokenizer
 
 
 def cast_linear_layers(network: nn.Module, dtype: torch.dtype) -> None:
     """Cast in place, one layer at a time, so that memory never holds the network twice."""
-    linear_names = [name for name, layer in network.named_modules() if isinstance(layer, nn.Linear)]
-    for name in linear_names:
-        layer: Any = network.get_submodule(name)
-        if dtype != torch.int8:
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear):
             layer.weight = nn.Parameter(layer.weight.to(dtype))
-        elif not name.endswith(".wo"):  # T5's inputs to these have outliers that eight bits cannot hold
-            network.set_submodule(name, Int8Linear(layer))

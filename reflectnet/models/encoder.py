@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from reflectnet.config import AdapterConfig
 from reflectnet.errors import UserError
 from reflectnet.models.batch import Batch
-from reflectnet.models.int8 import Int8Linear
+from reflectnet.models.companion import cast_linear_layers
 
 
 class Encoder(nn.Module):
@@ -80,13 +80,7 @@ class Encoder(nn.Module):
     def frozen(self, dtype: torch.dtype) -> "Encoder":
         """For answering only: adapters are folded in, and linear layers cast once rather than at each window."""
         transformer = self._with_adapters_folded_in()
-        for name, layer in list(transformer.named_modules()):
-            if not isinstance(layer, nn.Linear):
-                continue
-            if dtype == torch.int8:
-                transformer.set_submodule(name, Int8Linear(layer))
-            else:
-                layer.weight = nn.Parameter(layer.weight.to(dtype))
+        cast_linear_layers(transformer, dtype)
         return Encoder(transformer, AdapterConfig(), self.stage).eval()
 
     def _with_adapters_folded_in(self) -> Any:

@@ -5,21 +5,22 @@ itself, it says how likely it finds each of the reader's short answers.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModelForSeq2SeqLM
-from transformers.modeling_outputs import BaseModelOutput
 
 from reflectnet.errors import UserError
 from reflectnet.models.batch import pad
-from reflectnet.models.companion import load_companion
-from reflectnet.models.pretrained import Source
-from reflectnet.models.t5 import ANSWER_PROMPT, YES_NO_PROMPT, answer_likelihoods
+from reflectnet.models.companion import load_companion, plain_tokenizer
+from reflectnet.models.network import REPLY_TOKENS, TOKENS, Network, Parts, token_rows
+from reflectnet.models.runtime import Runtime
+from reflectnet.models.sources import Source
+from reflectnet.models.t5 import ANSWER_PROMPT, YES_NO_PROMPT, Decoder, answer_likelihoods
 
 _JUDGE_PROMPT = (
     '{text}\nDoes that passage have the information to answer the question "{question}"?\nOPTIONS:\n- no\n- yes'
@@ -49,36 +50,88 @@ class Quiz(NamedTuple):
     wants_yes_no: bool
 
 
-class Judge(nn.Module):
-    def __init__(self, source: Source, dtype: torch.dtype) -> None:
+class _Half(Network):
+    """T5's encoder or its decoder."""
+
+    def __init__(self, t5: Any) -> None:
         super().__init__()
-        self.source, self._tokenizer, self.network = load_companion(source, AutoModelForSeq2SeqLM, dtype)
-        if self.network.config.model_type != "t5":
-            raise UserError(f"'{source.name}' is a {self.network.config.model_type} model. A judge is a T5")
-        # The layers' outputs are added onto the embeddings. In fp32 that sum keeps its small terms.
-        for stack in (self.network.encoder, self.network.decoder):
-            stack.embed_tokens.register_forward_hook(lambda _layer, _ids, embedded: embedded.float())
-        # The same function as Flan-T5's activation, in one operation where that takes seven.
-        for layer in self.network.modules():
-            if type(getattr(layer, "act", None)).__name__ == "NewGELUActivation":
-                layer.act = nn.GELU(approximate="tanh")
-        self._yes, self._no = (self._tokenizer.encode(word).ids[0] for word in ("yes", "no"))
+        self.t5 = t5
+
+    def has_outliers(self, layer_name: str) -> bool:
+        return layer_name.endswith(".wo")  # the feed-forward block's output
+
+
+class _Encoder(_Half):
+    def forward(self, ids: Tensor, attention: Tensor) -> tuple[Tensor]:
+        """(batch, tokens, hidden)"""
+        return (self.t5.encoder(ids, attention).last_hidden_state,)
+
+    def example(self) -> tuple[Tensor, ...]:
+        return token_rows(2)
+
+
+class _Decoder(_Half):
+    def forward(self, encoded: Tensor, attention: Tensor, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """(batch, reply tokens, hidden), and the logits of the next sub-word. `mask` is that of self-attention."""
+        states = self.t5.decoder(
+            ids, mask, encoder_hidden_states=encoded, encoder_attention_mask=attention, use_cache=False
+        ).last_hidden_state
+        return states.float(), self.t5.lm_head(states)
+
+    def example(self) -> tuple[Tensor, ...]:
+        encoded = torch.zeros(1, TOKENS, self.t5.config.d_model)
+        ids = torch.ones(1, REPLY_TOKENS, dtype=torch.long)
+        return encoded, *token_rows(1), ids, torch.zeros(1, 1, REPLY_TOKENS, REPLY_TOKENS)
+
+
+def _build(source: Source, dtype: torch.dtype) -> Parts:
+    from transformers import AutoModelForSeq2SeqLM
+
+    dtype = torch.float32 if dtype == torch.float16 else dtype  # T5 overflows in fp16
+    _, tokenizer, t5 = load_companion(source, AutoModelForSeq2SeqLM, dtype)
+    if t5.config.model_type != "t5":
+        raise UserError(f"'{source.name}' is a {t5.config.model_type} model. A judge is a T5")
+    # The layers' outputs are added onto the embeddings. In fp32 that sum keeps its small terms.
+    for stack in (t5.encoder, t5.decoder):
+        stack.embed_tokens.register_forward_hook(lambda _layer, _ids, embedded: embedded.float())
+    # The same function as Flan-T5's activation, in one operation where that takes seven.
+    for layer in t5.modules():
+        if type(getattr(layer, "act", None)).__name__ == "NewGELUActivation":
+            layer.act = nn.GELU(approximate="tanh")
+    yes, no = (t5.lm_head.weight[tokenizer.encode(word).ids[0]].float() for word in ("yes", "no"))
+    facts = {
+        "start": t5.config.decoder_start_token_id,
+        "padding": t5.config.pad_token_id,
+        "towards_yes": (yes - no).tolist(),
+        # The first T5s share their output weights with their embeddings, and scale their states down before them.
+        "logit_scale": t5.config.d_model**-0.5 if t5.config.scale_decoder_outputs else 1.0,
+    }
+    return Parts(tokenizer.to_str(), facts, {"encoder": _Encoder(t5), "decoder": _Decoder(t5)})
+
+
+class Judge:
+    def __init__(self, source: Source, runtime: Runtime) -> None:
+        parts = runtime.load("judge", source, _build)
+        self._runtime = runtime
+        self._tokenizer = plain_tokenizer(parts.tokenizer)
+        self._encoder = parts.networks["encoder"]
+        self._decoder = parts.networks["decoder"]
+        self._start = parts.facts["start"]
+        self._padding = parts.facts["padding"]
+        self._logit_scale = parts.facts["logit_scale"]
+        self._towards_yes = np.array(parts.facts["towards_yes"], np.float32)  # (hidden,)
 
     @torch.no_grad()
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """For each question and passage, whether the one answers the other."""
         prompts = [_JUDGE_PROMPT.format(question=question, text=text) for question, text in pairs]
-        output_weights = self.network.lm_head.weight
-        towards_yes = output_weights[self._yes].float() - output_weights[self._no].float()  # (hidden,)
         judgements = {}
         for indices, encoded, attention in self._encode(prompts):
-            first_step = attention.new_full((len(indices), 1), self.network.config.decoder_start_token_id)
-            decoded = self.network.decoder(
-                first_step, encoder_hidden_states=encoded, encoder_attention_mask=attention, use_cache=False
-            )
-            states = decoded.last_hidden_state[:, 0].float()  # (batch, hidden)
-            for index, state, odds in zip(indices, states.cpu().numpy(), (states @ towards_yes).tolist(), strict=True):
-                judgements[index] = Judgement(state, odds)
+            first_step = attention.new_full((len(indices), 1), self._start)
+            sees_itself = encoded.new_zeros(len(indices), 1, 1, 1)
+            states, _ = self._decoder(encoded, attention, first_step, sees_itself)
+            for index, state in zip(indices, states[:, 0].cpu().numpy(), strict=True):
+                judgements[index] = Judgement(state, float(state @ self._towards_yes))
         return [judgements[index] for index in range(len(pairs))]
 
     @torch.no_grad()
@@ -90,25 +143,30 @@ class Judge(nn.Module):
         ]
         likelihoods: dict[int, dict[str, float]] = {}
         for indices, encoded, attention in self._encode(prompts):
-            read: dict[str, Any] = {"encoder_outputs": BaseModelOutput(encoded), "attention_mask": attention}
+            decoder = Decoder(partial(self._logits, encoded, attention), self._start, self._padding, encoded.device)
             answers = [quizzes[index].answers for index in indices]
-            likelihoods |= zip(indices, answer_likelihoods(self.network, self._tokenizer, read, answers), strict=True)
+            likelihoods |= zip(indices, answer_likelihoods(decoder, self._tokenizer, answers), strict=True)
         return [likelihoods[index] for index in range(len(quizzes))]
+
+    def _logits(self, encoded: Tensor, attention: Tensor, ids: Tensor, mask: Tensor) -> Tensor:
+        _, logits = self._decoder(encoded, attention, ids, mask)
+        return cast(Tensor, logits * self._logit_scale)
 
     def _encode(self, prompts: Sequence[str]) -> Iterator[tuple[list[int], Tensor, Tensor]]:
         """Batches for the decoder: the prompts' indices, the encoder's states, and the mask of their padding.
 
         The decoder takes so few steps that its time goes on fetching weights, so its batches are always full.
         """
-        device, padding = self.network.device, self.network.config.pad_token_id
+        device = self._runtime.device
+        batch_size = self._runtime.batch_limit(_BATCH_SIZE)
         ids = [self._subwords(prompt) for prompt in prompts]
         by_length = sorted(range(len(ids)), key=lambda index: len(ids[index]))
-        for first in range(0, len(ids), _BATCH_SIZE):
-            indices = by_length[first : first + _BATCH_SIZE]
+        for first in range(0, len(ids), batch_size):
+            indices = by_length[first : first + batch_size]
             states: dict[int, Tensor] = {}
             for batch in _of_like_length(indices, ids):
-                padded = pad([ids[index] for index in batch], padding, device)
-                hidden = self.network.encoder(padded, padded != padding).last_hidden_state  # (batch, tokens, hidden)
+                padded = pad([ids[index] for index in batch], self._padding, device)
+                [hidden] = self._encoder(padded, (padded != self._padding).long())  # (batch, tokens, hidden)
                 states |= {index: row[: len(ids[index])] for index, row in zip(batch, hidden, strict=True)}
             attention = pad([np.ones_like(ids[index]) for index in indices], 0, device)
             yield indices, pad_sequence([states[index] for index in indices], batch_first=True), attention

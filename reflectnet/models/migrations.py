@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import safe_open
-from scipy.special import logit
 from torch import Tensor
 
 from reflectnet.errors import UserError
 from reflectnet.models.scorer import Scorer
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 # Up to format 4 a scorer knew its features only by their order, which was this.
 _TYPES = "no_answer", "long_only", "single_span", "multi_span", "yes", "no"
@@ -62,6 +61,8 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
         stored["exact_spans"] = False
     if version <= 4:
         stored = _from_format_4(stored, path.parent)
+    if version <= 5:
+        stored["prefers_int8"] = False
     return stored | {"format_version": FORMAT_VERSION}
 
 
@@ -121,6 +122,8 @@ def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
 
 def _format_1_calibration(stored: dict[str, Any]) -> dict[str, Any]:
     """It had a guarantee's threshold as a confidence, and no figures for an answer as `ask` gives it."""
+    from scipy.special import logit  # slow to import
+
     for part in stored.values():
         guarantee = part["guarantee"]
         if guarantee:

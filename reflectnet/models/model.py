@@ -3,7 +3,8 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -41,7 +42,7 @@ def uncalibrated() -> dict[Speed, Calibration]:
     return {_LENDING_SPEED: Calibration()}
 
 
-class _Manifest(Struct):
+class Manifest(Struct):
     format_version: int
     method: str
     settings: dict[str, Any]
@@ -54,7 +55,11 @@ class _Manifest(Struct):
     markers: dict[str, str]
     reflection: ReflectionShape | None
     speed: Speed
+    prefers_int8: bool
     calibrations: dict[Speed, Calibration]
+
+    def encoder_in(self, folder: Path) -> Source:
+        return self.encoder or Source(str(folder / "encoder"))
 
 
 class Companion(NamedTuple):
@@ -80,6 +85,8 @@ class Model:
     calibrations: dict[Speed, Calibration] = field(default_factory=uncalibrated)
     speed: Speed = "balanced"
     """How it reads unless told otherwise."""
+    prefers_int8: bool = False
+    """Whether it answers in int8 on a CPU unless told otherwise. Only where that is known to keep its answers."""
     seen: Integers = field(default_factory=lambda: np.empty(0, np.int64))
     """Hashes of the pages and questions that either stage trained on, which must not be calibrated on."""
 
@@ -100,17 +107,10 @@ class Model:
     @classmethod
     def named(cls, name: str | PathLike[str] | None) -> "Model":
         """For answering: a model folder, or a question-answering checkpoint in a folder or on the Hub."""
-        if name is None:
-            return cls.from_pretrained()
-        folder = Path(name).expanduser()
-        is_hub_name = (
-            isinstance(name, str)
-            and re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)
-            and not Path(folder.parts[0]).exists()  # a slip such as runs/frist is not sent to the Hub
-        )
-        if not is_hub_name and not (folder / "config.json").is_file():
-            return cls.from_pretrained(folder)
-        pretrained = load_pretrained(Source(str(name if is_hub_name else folder)))
+        place = where_is(name)
+        if isinstance(place, Path):
+            return cls.from_pretrained(place)
+        pretrained = load_pretrained(place)
         if not pretrained.has_span_head:
             raise UserError(f"'{name}' has no question-answering head. Name a checkpoint tuned on SQuAD, or train it")
         length = min(_PLAIN_LENGTH, pretrained.max_length())
@@ -123,29 +123,26 @@ class Model:
     def from_pretrained(cls, folder: Path | None = None, dropout: float | None = None) -> "Model":
         """Load a model folder; by default, the package's own."""
         folder = folder or DEFAULT_MODEL
-        if not (folder / MANIFEST).is_file():
-            advice = f". Did you mean {folder / 'model'}?" if (folder / "model" / MANIFEST).is_file() else ""
-            raise UserError(f"{folder}: not a ReflectNet model, as it has no {MANIFEST}{advice}")
-        try:
-            manifest = _read_manifest(folder / MANIFEST)
-            source = manifest.encoder or Source(str(folder / "encoder"))
-            pretrained = load_pretrained(source, dropout, weights=bool(manifest.adapters.rank))
+        manifest = read_manifest(folder)
+        with opening(folder):
+            pretrained = load_pretrained(manifest.encoder_in(folder), dropout, weights=bool(manifest.adapters.rank))
             model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters, manifest.markers)
             model.mrc.restore(migrations.mrc_weights(load_file(folder / "mrc.safetensors"), model.mrc.tuned()))
-            for name, companion_source in manifest.companions.items():
-                model.companions[name] = _stored_companion(folder, name, companion_source)
             if manifest.reflection:
                 model.reflection = ReflectionModel(model.mrc.encoder, manifest.reflection).eval()
-                stored = load_file(folder / "reflection.safetensors")
-                model.reflection.restore(migrations.reflection_weights(stored, model.reflection.scorer))
-            model.seen = load_file(folder / "seen.safetensors")["hashes"].numpy()
-        except (OSError, ValueError, KeyError, TypeError, SafetensorError, msgspec.MsgspecError) as error:
-            raise UserError(f"{folder}: the model is damaged or incomplete: {error}") from error
-        model.method = manifest.method
-        model.settings = manifest.settings
-        model.calibrations = manifest.calibrations
-        model.speed = manifest.speed
+                model.reflection.restore(stored_reflection(folder, model.reflection))
+            model.restore_all_but_stages(folder, manifest)
         return model
+
+    def restore_all_but_stages(self, folder: Path, manifest: Manifest) -> None:
+        for name, source in manifest.companions.items():
+            self.companions[name] = _stored_companion(folder, name, source)
+        self.seen = load_file(folder / "seen.safetensors")["hashes"].numpy()
+        self.method = manifest.method
+        self.settings = manifest.settings
+        self.calibrations = manifest.calibrations
+        self.speed = manifest.speed
+        self.prefers_int8 = manifest.prefers_int8
 
     def calibration(self, speed: Speed) -> Calibration:
         return self.calibrations.get(speed) or self.calibrations[_LENDING_SPEED].borrowed()
@@ -187,13 +184,13 @@ class Model:
                     digest.update(weights[name].detach().cpu().contiguous().numpy().data)
         return digest.hexdigest()
 
-    def _manifest(self, standalone: bool) -> _Manifest:
+    def _manifest(self, standalone: bool) -> Manifest:
         adapters = self.mrc.encoder.adapters
         companions: dict[str, Source | None] = {}
         for name, companion in self.companions.items():
             is_copy_of_folder = standalone and Path(companion.source.name).is_dir()  # whose path is nobody's business
             companions[name] = None if is_copy_of_folder else companion.source
-        return _Manifest(
+        return Manifest(
             format_version=migrations.FORMAT_VERSION,
             method=self.method,
             settings=self.settings,
@@ -204,6 +201,7 @@ class Model:
             markers=dict(self.tokenizer.markers),
             reflection=self.reflection.shape if self.reflection else None,
             speed=self.speed,
+            prefers_int8=self.prefers_int8,
             calibrations=self.calibrations,
         )
 
@@ -216,6 +214,21 @@ class Model:
         self.pretrained.tokenizer.save_pretrained(folder)
 
 
+def where_is(name: str | PathLike[str] | None) -> Path | Source:
+    """A model folder; or else the source of a question-answering checkpoint, in a folder or on the Hub."""
+    if name is None:
+        return DEFAULT_MODEL
+    folder = Path(name).expanduser()
+    is_hub_name = (
+        isinstance(name, str)
+        and re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)
+        and not Path(folder.parts[0]).exists()  # a slip such as runs/frist is not sent to the Hub
+    )
+    if is_hub_name:
+        return Source(str(name))
+    return Source(str(folder)) if (folder / "config.json").is_file() else folder
+
+
 def source_of(name: str) -> Source:
     """What a recipe means by a name: a folder if there is one, or else a model on the Hub."""
     folder = Path(name).expanduser()
@@ -224,7 +237,7 @@ def source_of(name: str) -> Source:
 
 def store_calibrations(folder: Path, calibrations: dict[Speed, Calibration]) -> None:
     """Change a saved model's probabilities and thresholds, and nothing else."""
-    manifest = _read_manifest(folder / MANIFEST)
+    manifest = read_manifest(folder)
     manifest.calibrations = calibrations
     write_json(folder / MANIFEST, manifest)
 
@@ -243,5 +256,23 @@ def _stored_companion(folder: Path, name: str, source: Source | None) -> Compani
     return Companion(source, load_file(weights) if weights.exists() else {})
 
 
-def _read_manifest(path: Path) -> _Manifest:
-    return msgspec.convert(migrations.manifest(msgspec.json.decode(path.read_bytes()), path), _Manifest)
+def stored_reflection(folder: Path, reflection: ReflectionModel) -> dict[str, Tensor]:
+    return migrations.reflection_weights(load_file(folder / "reflection.safetensors"), reflection.scorer)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        advice = f". Did you mean {folder / 'model'}?" if (folder / "model" / MANIFEST).is_file() else ""
+        raise UserError(f"{folder}: not a ReflectNet model, as it has no {MANIFEST}{advice}")
+    with opening(folder):
+        return msgspec.convert(migrations.manifest(msgspec.json.decode(path.read_bytes()), path), Manifest)
+
+
+@contextmanager
+def opening(folder: Path) -> Iterator[None]:
+    """Whatever goes wrong with a model folder's files is told in one line."""
+    try:
+        yield
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError, msgspec.MsgspecError) as error:
+        raise UserError(f"{folder}: the model is damaged or incomplete: {error}") from error

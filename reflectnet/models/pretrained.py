@@ -1,25 +1,25 @@
-"""Pretrained encoders from the Hub or a folder, with their tokenizer and any span head."""
+"""Pretrained encoders from the Hub or a folder, with their tokenizer and any span head.
+
+transformers takes seconds to import, and a converted model does without it, so each function imports what it needs.
+"""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import huggingface_hub
 import torch
-import transformers
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import RemoteEntryNotFoundError
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # exported lazily
-from msgspec import Struct
 from safetensors import SafetensorError
 from torch import nn
-from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering, AutoTokenizer
 
 from reflectnet.errors import UserError
-from reflectnet.models import word_level
-from reflectnet.system.hub import explain
+from reflectnet.models.sources import Source as Source
+from reflectnet.models.sources import cached_folder as cached_folder
+from reflectnet.models.sources import fetch_one, fetch_tokenizer, locate, pinned
+from reflectnet.system.hub import explain_model
 
 # By `model_type`. A test holds each to transformers' own forward pass. Others can be wrong with no sign: Longformer's
 # own head, for one, gives the question global attention, which its bare encoder does not.
@@ -28,16 +28,7 @@ FAMILIES = (
     "megatron-bert", "mobilebert", "modernbert", "mpnet", "rembert", "roberta", "roberta-prelayernorm", "roformer",
     "xlm-roberta", "xlm-roberta-xl",
 )  # fmt: skip
-_VOCABULARIES = "tokenizer.json", "vocab.txt", "merges.txt", "sentencepiece.bpe.model", "spm.model"
-_TOKENIZER_SETTINGS = "tokenizer_config.json"  # without it, a cased model would lower-case what it reads
 _BUILDING = threading.RLock()  # transformers changes global state while it builds a model
-
-
-class Source(Struct, frozen=True):
-    name: str
-    """A name on the Hub, or a folder."""
-    revision: str | None = None
-    """The Hub commit. Adapters fit only the weights that they were trained on."""
 
 
 class Pretrained(NamedTuple):
@@ -77,18 +68,22 @@ class Pretrained(NamedTuple):
 
 def load_pretrained(source: Source, dropout: float | None = None, weights: bool = True) -> Pretrained:
     """`dropout` replaces all of the checkpoint's dropout rates. Without `weights`, only the architecture is built."""
+    from transformers import AutoConfig
+
+    from reflectnet.models import word_level  # which also makes its architectures known to transformers
+
     name, revision = locate(source)
     try:
         with quietly():
             config = AutoConfig.from_pretrained(name, revision=revision, trust_remote_code=False)
-            _check_family(source, config)
+            _check_family(source, config, (*FAMILIES, *word_level.ARCHITECTURES))
             config.use_cache = False  # an encoder has no use for one, and checkpointing would warn of it
             if dropout is not None:
                 _set_dropout(config, dropout)
             tokenizer = load_tokenizer(source, config)
             _check_bert_like(source, tokenizer)
             if not Path(name).is_dir():
-                _fetch_one(source, "model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+                fetch_one(source, "model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
             builder = _builder_for(config)
             if weights:
                 network, report = builder.from_pretrained(
@@ -104,43 +99,21 @@ def load_pretrained(source: Source, dropout: float | None = None, weights: bool 
             else:
                 network = builder.from_config(config, dtype=torch.float32)
     except (OSError, ValueError, SafetensorError, httpx.HTTPError) as error:
-        raise UserError(f"Cannot load the encoder '{source.name}': {explain(error)}") from error
+        raise UserError(f"Cannot load the encoder '{source.name}': {explain_model(error)}") from error
     _remove_pooler(network.base_model)
     return Pretrained(pinned(source), tokenizer, network)
 
 
 def load_tokenizer(source: Source, config: Any) -> Any:
     """The checkpoint's tokenizer, which must fit the network that `config` describes."""
+    from transformers import AutoTokenizer
+
     name, revision = locate(source)
     if not Path(name).is_dir():
-        _fetch_one(source, _TOKENIZER_SETTINGS)
-        _fetch_one(source, *_VOCABULARIES)
+        fetch_tokenizer(source)
     tokenizer = AutoTokenizer.from_pretrained(name, revision=revision, trust_remote_code=False)
     _check_vocabulary(source, tokenizer, config.get_text_config())
     return tokenizer
-
-
-def locate(source: Source) -> tuple[str, str | None]:
-    """The name and revision to give transformers: those of the cached copy, if it is complete."""
-    folder = cached_folder(source)
-    return (folder, None) if folder else (source.name, source.revision)
-
-
-def cached_folder(source: Source) -> str | None:
-    """Where the Hub's cache has all of an encoder. Loaded from there, it asks nothing of the network."""
-    if Path(source.name).is_dir():
-        return None
-    try:
-        # This is None only where the cache has neither the file nor the Hub's word that there is no such file.
-        settings = try_to_load_from_cache(source.name, _TOKENIZER_SETTINGS, revision=source.revision)
-    except ValueError:  # a name that the Hub would not take
-        return None
-    config = _cached_file(source, "config.json")
-    weights = _cached_file(source, "model.safetensors", "pytorch_model.bin")
-    vocabulary = _cached_file(source, *_VOCABULARIES)
-    if settings is not None and config and weights and vocabulary:
-        return str(config.parent)
-    return None
 
 
 @contextmanager
@@ -156,7 +129,8 @@ def quietly() -> Iterator[None]:
 
     The Hub's download bars still show, as a first download can take minutes.
     """
-    transformers_logging = transformers.utils.logging
+    from transformers.utils import logging as transformers_logging
+
     levels = {library: library.get_verbosity() for library in (transformers_logging, huggingface_hub.logging)}
     for library in levels:
         library.set_verbosity_error()
@@ -174,30 +148,6 @@ def _hidden_bar(make_bar: Callable[..., Any], arguments: tuple[Any, ...], option
     return make_bar(*arguments, **(options | {"disable": True}))
 
 
-def _cached_file(source: Source, *names: str) -> Path | None:
-    """The first of these files that the Hub's cache has."""
-    for name in names:
-        path = try_to_load_from_cache(source.name, name, revision=source.revision)
-        if isinstance(path, str):
-            return Path(path)
-    return None
-
-
-def _fetch_one(source: Source, *names: str) -> None:
-    """Download the first of these files that the Hub has, and raise if that fails.
-
-    Left to itself, transformers takes a file that it failed to download for one that does not exist.
-    """
-    for name in names:
-        cached = try_to_load_from_cache(source.name, name, revision=source.revision)
-        if isinstance(cached, str):
-            return
-        if cached is None:  # any other value is the Hub's word that there is no such file
-            with suppress(RemoteEntryNotFoundError):
-                hf_hub_download(source.name, name, revision=source.revision)
-                return
-
-
 def _set_dropout(config: Any, rate: float) -> None:
     rate_names = [name for name, value in config.to_dict().items() if "dropout" in name and type(value) is float]
     config.update(dict.fromkeys(rate_names, float(rate)))
@@ -205,6 +155,8 @@ def _set_dropout(config: Any, rate: float) -> None:
 
 def _builder_for(config: Any) -> Any:
     """The Auto class that builds the checkpoint with its question-answering head, if it has one."""
+    from transformers import AutoModel, AutoModelForQuestionAnswering
+
     has_span_head = any(name.endswith("ForQuestionAnswering") for name in config.architectures or ())
     return AutoModelForQuestionAnswering if has_span_head else AutoModel
 
@@ -216,8 +168,8 @@ def _remove_pooler(transformer: Any) -> None:
         transformer.pooler = None  # now a plain attribute: a compiled copy would lack a submodule that is None
 
 
-def _check_family(source: Source, config: Any) -> None:
-    if config.model_type not in (*FAMILIES, *word_level.ARCHITECTURES):
+def _check_family(source: Source, config: Any, families: Sequence[str]) -> None:
+    if config.model_type not in families:
         raise UserError(
             f"'{source.name}' is a {config.model_type} model, which ReflectNet cannot read with. "
             f"Name one of these families: {', '.join(FAMILIES)}"
@@ -254,11 +206,3 @@ def check_weights(source: Source, report: dict[str, Any]) -> None:
             f"'{source.name}' lacks {len(lacking)} of the weights that its config.json describes, "
             f"such as {min(lacking)}{others}. Save the unwrapped model again with save_pretrained"
         )
-
-
-def pinned(source: Source) -> Source:
-    """The source at the Hub commit that was loaded, or as an absolute path."""
-    if Path(source.name).is_dir():
-        return Source(str(Path(source.name).resolve()))
-    config = _cached_file(source, "config.json")
-    return Source(source.name, config.parent.name) if config else source  # the cache names a folder by its commit

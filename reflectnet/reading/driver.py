@@ -124,8 +124,10 @@ def _result(prepared: Prepared[Any], answers: Sequence[Scored], calibration: Cal
     selection = prepared.selection
 
     def cited(scored: Scored) -> Cited:
-        verdict = policy.most_that_is_sure(calibration, scored)
-        return Cited(verdict, selection.documents[scored.document], selection.sources[scored.document])
+        document = selection.documents[scored.document]
+        return Cited(
+            policy.most_that_is_sure(calibration, scored, document), document, selection.sources[scored.document]
+        )
 
     best = answers[0] if answers else None
     # A method that scores no passages of its own has those of its answers.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from reflectnet.documents.document import Document
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Scored
 from reflectnet.methods.effort import Effort
@@ -52,12 +53,15 @@ class Policy:
         effort = replace(effort, answers=self.top_k, max_words=self.max_words)
         return effort.for_heuristic() if self.score == "heuristic" else effort
 
-    def most_that_is_sure(self, calibration: Calibration, scored: Scored) -> Verdict:
-        """The short answer, or else its passage if only that is sure. A guarantee was measured without this choice."""
-        verdict = self.verdict(calibration, scored)
+    def most_that_is_sure(self, calibration: Calibration, scored: Scored, document: Document | None = None) -> Verdict:
+        """The short answer, or else its passage if only that is sure. A guarantee was measured without this choice.
+
+        Figures that OCR was unsure of in the answer's `document` lower its confidence.
+        """
+        verdict = _doubting_figures(self.verdict(calibration, scored), document)
         if verdict.confidence.suffices or not scored.passage or scored.contradiction or self.guaranteed:
             return verdict
-        passage = self.verdict(calibration, scored.passage)
+        passage = _doubting_figures(self.verdict(calibration, scored.passage), document)
         return passage if passage.confidence.suffices else verdict
 
     def verdict(self, calibration: Calibration, scored: Scored) -> Verdict:
@@ -97,6 +101,13 @@ class Policy:
         if scored.answer.yes_no != "NONE" and part != "long":
             return max(threshold, calibrator.yes_no_threshold(precision))
         return threshold
+
+
+def _doubting_figures(verdict: Verdict, document: Document | None) -> Verdict:
+    if not (document and document.doubts and verdict.answer.long):
+        return verdict
+    certainty = min(map(document.certainty, verdict.answer.short or [verdict.answer.long]))
+    return verdict._replace(confidence=verdict.confidence._replace(value=verdict.confidence.value * certainty))
 
 
 def _require_guarantee(predictor: Predictor, parts: Sequence[Part]) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike, fspath
 from typing import TypedDict, Unpack, get_args, overload
 
@@ -11,8 +12,6 @@ from reflectnet.config import SPEEDS, Dtype, Speed
 from reflectnet.documents.loading import Input, load
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Question
-from reflectnet.models.model import Model
-from reflectnet.models.pretrained import unobtrusively
 from reflectnet.reading import driver
 from reflectnet.reading.answer import Answer
 from reflectnet.reading.policy import Policy
@@ -76,8 +75,13 @@ class Reader:
         return any(member.effort.reads_everything for member in self._members)
 
     def warm_up(self) -> None:
-        """Load now whatever networks the first question would load."""
-        self.ask("When was the bridge opened?", "The bridge was opened in 1932.")
+        """Download, convert and load now whatever networks a question may need."""
+        question = Question("When was the bridge opened?", self.collect("The bridge was opened in 1932."))
+        with self._lock:
+            for member in self._members:
+                unscreened = replace(member.effort, screens=False)  # or else so easy a question would load no judge
+                for batch in driver.propose(member.method, [question], unscreened):
+                    member.method.reflect([proposed.candidates for proposed in batch], unscreened)
 
     @overload
     def ask(
@@ -106,7 +110,7 @@ class Reader:
         (by default 0.8); or, with `guaranteed`, it is the one from `reflectnet calibrate --precision`.
         """
         questions = [question] if isinstance(question, str) else question
-        collection = self._collection(documents)
+        collection = self.collect(documents)
         answers = self.ask_each([(text, collection) for text in questions], within=within, **options)
         return answers[0] if isinstance(question, str) else answers
 
@@ -116,7 +120,7 @@ class Reader:
         """As `ask`, for questions that each have documents of their own. They share batches."""
         policy = Policy(**options)
         policy.check(self._members)
-        asked = [(text, self._collection(documents)) for text, documents in pairs]
+        asked = [(text, self.collect(documents)) for text, documents in pairs]
         # Each is restricted once, so that its questions still share its search index and its vectors.
         patterns = _patterns(within)
         collections = dict.fromkeys(collection for _, collection in asked)
@@ -131,10 +135,11 @@ class Reader:
             answers += map(answer_from, results)
         return answers
 
-    def _collection(self, documents: Documents) -> Collection:
-        if isinstance(documents, Collection):
-            return documents
-        return InMemory(load(documents), whole=self.is_exhaustive)
+    def collect(self, documents: Documents, *, within: Within = None) -> Collection:
+        """Parse documents once, for any number of calls of `ask`. Later changes to their files are not seen."""
+        if not isinstance(documents, Collection):
+            documents = InMemory(load(documents), whole=self.is_exhaustive)
+        return documents.within(_patterns(within))
 
 
 def _patterns(within: Within) -> list[str]:
@@ -143,8 +148,7 @@ def _patterns(within: Within) -> list[str]:
 
 
 def _load(name: Name, device: torch.device | None, batch_size: int, dtype: Dtype, speed: Speed | None) -> Predictor:
-    with unobtrusively():
-        predictor = Predictor(Model.named(name), device, batch_size, dtype, speed, frozen=True)
+    predictor = Predictor.load(name, device, batch_size, dtype, speed)
     if not predictor.method.can_reflect:
         raise UserError(f"{name} has only its first stage. Name the model/ folder of a finished run")
     return predictor

@@ -21,7 +21,7 @@ PARTS: tuple[Part, ...] = get_args(Part)
 MIN_ANSWERS = 20
 """With fewer held-out answers, nothing is fitted."""
 DEFAULT_PRECISION = 0.8
-READING = 3
+READING = 4
 """The version of the way of reading. Raise it with any change to what a model reads, or to which answer it picks."""
 _MIN_YES_AND_NO = 5  # questions whose answer is yes, and as many whose answer is no
 _QUANTILES = 50

@@ -43,13 +43,6 @@ def resolve_precision(precision: Precision, device: torch.device) -> Precision:
     return "bf16" if has_bf16 and torch.ops.mkldnn._is_mkldnn_bf16_supported() else "fp32"
 
 
-def require_int8(device: torch.device) -> None:
-    """Without VNNI torch multiplies in a plain loop; and where oneDNN is barred from it, sums overflow unnoticed."""
-    full = torch.full((32, 32), 127, dtype=torch.int8)
-    if device.type != "cpu" or not _cpu_has("vnni") or torch._int_mm(full, full.T).min() != 32 * 127**2:
-        raise UserError("int8 runs only on a CPU whose AVX-512 VNNI instructions are in use. Leave the dtype at auto")
-
-
 def autocast(device: torch.device, precision: Precision) -> torch.autocast:
     if precision == "fp32":
         return torch.autocast(device.type, enabled=False)

@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from huggingface_hub.errors import OfflineModeIsEnabled, RepositoryNotFoundError, RevisionNotFoundError
+from huggingface_hub import constants
+from huggingface_hub.errors import (
+    LocalEntryNotFoundError,
+    OfflineModeIsEnabled,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # exported lazily
 
 
@@ -14,6 +20,18 @@ def explain(error: BaseException) -> str:
             if isinstance(cause, httpx.HTTPError | OfflineModeIsEnabled):
                 return f"{_first_line(cause).rstrip('.:')}. Check the way to the Hub, and run the command again"
     return _first_line(error)
+
+
+def explain_model(error: BaseException) -> str:
+    """As `explain`, with the way to have the package's model where there is no network."""
+    is_unreachable = any(
+        isinstance(cause, httpx.TransportError | OfflineModeIsEnabled | LocalEntryNotFoundError)
+        for cause in _chain(error)
+    )
+    if not is_unreachable:
+        return explain(error)
+    cause = "it is not in the cache, and HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else explain(error)
+    return f"{cause}. For use offline, fetch the package's model beforehand with: reflectnet download model"
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -2,12 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from tqdm import tqdm
 
 from reflectnet.system import stopwatch
+
+_kept_notes: ContextVar[list[str] | None] = ContextVar("kept_notes", default=None)
+_told: set[str] = set()
 
 
 class _Bar(tqdm):  # type: ignore[misc]
@@ -26,8 +31,19 @@ class _Bar(tqdm):  # type: ignore[misc]
         super().__exit__(*error)
 
 
+@contextmanager
+def silenced() -> Iterator[list[str]]:
+    """For a call from Python, which prints nothing. The block's notes go into this list, each once."""
+    notes: list[str] = []
+    token = _kept_notes.set(notes)
+    try:
+        yield notes
+    finally:
+        _kept_notes.reset(token)
+
+
 def _is_silent() -> bool:
-    return os.environ.get("RANK", "0") != "0"
+    return os.environ.get("RANK", "0") != "0" or _kept_notes.get() is not None
 
 
 def bar(title: str, unit: str, items: Iterable[Any] | None = None, total: int | None = None, done: int = 0) -> Any:
@@ -45,5 +61,17 @@ def bar(title: str, unit: str, items: Iterable[Any] | None = None, total: int | 
 
 
 def note(text: str) -> None:
+    kept_notes = _kept_notes.get()
+    if kept_notes is not None and text not in kept_notes:
+        kept_notes.append(text)
     if not _is_silent():
         tqdm.write(text, file=sys.stderr)
+
+
+def note_once(text: str) -> None:
+    """For what a command finds each time that it reads a file."""
+    if _kept_notes.get() is None:
+        if text in _told:
+            return
+        _told.add(text)
+    note(text)

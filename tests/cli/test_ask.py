@@ -3,6 +3,7 @@ import json
 import math
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -34,6 +35,41 @@ def test_standard_input_is_read_and_no_answer_is_no_error(ask, monkeypatch):
     given = json.loads(ask("-", "--json").out)
     assert (given["type"], given["answers"], given["confidence"]) == ("no_answer", [], 0)
     assert ask().out == "No answer. There is no text to read.\n"
+
+
+def test_questions_from_standard_input_get_a_line_each_and_the_files_are_parsed_once(
+    command, ask, tiny_model, tmp_path, monkeypatch
+):
+    notes = tmp_path / "a.txt"
+    notes.write_text("It was opened in 1932.\n\nIt cost a lot.")
+    alone = ask(notes, "--json").out
+
+    def lines():
+        yield "\ufeffwhen\r\n".encode()
+        notes.unlink()
+        yield from (b" \n", "what did the café cost\n".encode("cp1252"), b"when")
+
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=lines(), isatty=bool))
+    first, second, third = command("ask", "-", notes, "--model", tiny_model, "--json").out.splitlines(keepends=True)
+    assert first == third == alone != second
+
+
+def test_each_answer_follows_its_question_and_a_terminal_is_prompted(command, tiny_model, tmp_path, monkeypatch):
+    (tmp_path / "a.txt").write_text("It was opened in 1932.")
+    session = "ask", "-", tmp_path, "--model", tiny_model, "--always-answer"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"when\nwho\x1b[2J\n")))
+    piped = command(*session).out
+    assert piped.startswith("? when\n") and piped.count("\n? who") == 1 and "\x1b" not in piped
+
+    typed = io.StringIO("when\n\nwho\n")
+    typed.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", typed)
+    assert command(*session).out.count("a.txt, line 1") == 2
+
+
+@pytest.mark.parametrize("files", [(), ("-",)])
+def test_standard_input_cannot_have_both_the_questions_and_the_document(command, files):
+    assert "standard input has the questions" in command("ask", "-", *files, fails=True).error
 
 
 @pytest.mark.parametrize("options", [(), ("--json",)])

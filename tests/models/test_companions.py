@@ -11,6 +11,7 @@ from reflectnet.errors import UserError
 from reflectnet.models.checker import WORDS, Asked, Checker
 from reflectnet.models.pretrained import Source
 from reflectnet.models.ranker import Ranker
+from reflectnet.models.runtime import Runtime
 from tests.builders import save_ranker
 
 ASKED = [Asked("When?", "¶ The bridge opened in 1932."), Asked("Who built it over the river?", "¶ Ann Lee, and Tom.")]
@@ -38,7 +39,7 @@ def test_the_ranker_scores_each_text_as_transformers_does_alone(ranker):
     options = {"truncation": True, "max_length": 320, "return_token_type_ids": True, "return_tensors": "pt"}
     expected = [network(**tokenizer("when", text, **options)).logits.item() for text in texts]
     assert len(set(expected)) == 6
-    assert Ranker(Source(str(ranker)))("when", texts).tolist() == pytest.approx(expected, abs=1e-4)
+    assert Ranker(Source(str(ranker)), Runtime())("when", texts).tolist() == pytest.approx(expected, abs=1e-4)
 
 
 def test_likelihoods_of_answers_packed_in_one_row_equal_their_losses_one_by_one(checker):
@@ -98,8 +99,8 @@ def test_a_frozen_checker_reads_as_it_did_with_its_adapters(checker):
 
 def test_a_checkpoint_of_the_wrong_kind_is_named(encoder, tmp_path):
     for load, message in [
-        (lambda: Ranker(Source(str(save_ranker(tmp_path, labels=3)))), "is no ranker"),
-        (lambda: Ranker(Source(str(encoder))), "lacks 4 of the weights"),
+        (lambda: Ranker(Source(str(save_ranker(tmp_path, labels=3))), Runtime()), "is no ranker"),
+        (lambda: Ranker(Source(str(encoder)), Runtime()), "lacks 4 of the weights"),
         (lambda: Checker(Source(str(encoder)), 2), "Cannot load"),
     ]:
         with pytest.raises(UserError, match=message):

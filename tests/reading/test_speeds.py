@@ -11,8 +11,6 @@ from reflectnet.config import SPEEDS
 from reflectnet.datasets import leaderboard, read_examples
 from reflectnet.methods.base import Scored
 from reflectnet.methods.runner import Runner
-from reflectnet.models.batch import collate
-from reflectnet.models.int8 import Int8Linear
 from reflectnet.models.model import Model
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring import calibration
@@ -25,7 +23,6 @@ from tests.builders import (
     predict,
     read_lines,
     tiny_settings,
-    tokens_of,
     untrained_model,
     write_lines,
 )
@@ -66,8 +63,7 @@ def test_each_speed_reads_less_and_a_cpu_reads_no_padding(encoder):
 
 
 @pytest.mark.parametrize("speed", ["balanced", "fast"])
-@pytest.mark.parametrize("dtype", ["fp32", "bf16", "int8"])
-@pytest.mark.usefixtures("any_cpu")
+@pytest.mark.parametrize("dtype", ["fp32", "bf16"])
 def test_neither_the_order_of_documents_nor_the_batch_size_nor_other_questions_change_the_answer(encoder, speed, dtype):
     documents, answers = ["\n\n".join(LAKES[at : at + 30]) for at in range(0, 150, 30)], []
     for size in (1, 64):
@@ -97,34 +93,6 @@ def test_a_frozen_model_keeps_its_heads_in_fp32(encoder):
     linear = [layer for layer in model.mrc.encoder.modules() if isinstance(layer, torch.nn.Linear)]
     assert {layer.weight.dtype for layer in linear} == {torch.bfloat16}
     assert model.mrc.span_head.weight.dtype == torch.float32
-
-
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-@pytest.mark.usefixtures("any_cpu")
-def test_int8_comes_near_fp32(encoders, architecture):
-    hidden = {}
-    for dtype in ("fp32", "int8"):
-        model = Predictor(tuned_model(encoders(architecture)), CPU, precision=dtype, frozen=True).model
-        window = model.slicer.window(tokens_of(model.tokenizer, next(iter(read_examples([SAMPLE_DEV])))), 0)
-        with torch.no_grad():
-            hidden[dtype] = model.mrc.encoder(collate([window], model.slicer.pair.padding, CPU))
-    assert 0 < (hidden["int8"] - hidden["fp32"]).norm() < 0.05 * hidden["fp32"].norm()
-
-
-@pytest.mark.parametrize("bias", [True, False])
-@pytest.mark.usefixtures("any_cpu")
-def test_in_int8_a_huge_or_empty_token_costs_the_others_no_precision(bias):
-    torch.manual_seed(0)
-    linear, tokens = torch.nn.Linear(64, 24, bias), torch.randn(2, 4, 64) * torch.tensor([[1e4], [1], [1e-3], [0]])
-    with torch.no_grad():
-        error = (Int8Linear(linear)(tokens) - linear(tokens)).norm(dim=-1)
-    assert (error <= 0.01 * tokens.norm(dim=-1)).all()
-
-
-def test_int8_is_refused_where_it_would_be_slow_or_wrong(command, finished_run):
-    """The tests hold oneDNN to AVX2, so this is one or the other on any processor."""
-    asked = command("ask", QUESTION, SAMPLE_DEV, "--model", finished_run / "model", "--dtype", "int8", fails=True)
-    assert "AVX-512 VNNI" in asked.error
 
 
 def test_a_guarantee_holds_only_at_its_own_speed(encoder):

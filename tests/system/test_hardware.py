@@ -5,7 +5,6 @@ import sys
 import pytest
 import torch
 
-from reflectnet.errors import UserError
 from reflectnet.system import hardware
 
 # In a process of its own, since the setting cannot be taken back.
@@ -35,11 +34,8 @@ def test_a_freed_tensor_is_kept_and_used_again():
 
 
 def test_a_torch_without_its_private_calls_computes_in_fp32(monkeypatch):
-    for name in ("_is_avx512_bf16_supported", "_is_vnni_supported"):
-        monkeypatch.delattr(torch.cpu, name, raising=False)
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported", raising=False)
     assert hardware.resolve_precision("auto", hardware.CPU) == "fp32"
-    with pytest.raises(UserError, match="int8 runs only"):
-        hardware.require_int8(hardware.CPU)
 
 
 @pytest.mark.parametrize(("has_bf16", "precision"), [(True, "bf16"), (False, "fp16")])

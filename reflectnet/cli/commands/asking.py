@@ -1,8 +1,5 @@
 """The commands that ask files and index them."""
 
-import io
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -20,10 +17,11 @@ from reflectnet.cli.commands.options import (
 )
 from reflectnet.cli.index import index, open_index
 from reflectnet.documents import formats
+from reflectnet.errors import UserError
 
 
 def ask(
-    question: str,
+    question: Annotated[str, Argument(help="With -, questions come from standard input, one a line, after one start.")],
     files: Annotated[
         list[str] | None, Argument(help=f"Files ({formats.NAMES}), folders or patterns. None, or -, is standard input.")
     ] = None,
@@ -48,28 +46,29 @@ def ask(
     batch_size: BatchOption = 8,
 ) -> None:
     """Answer a question from your own documents."""
-    from reflectnet.cli.ask import as_json, as_text, check_within, read_documents
+    from reflectnet.cli.ask import check_within, print_answer, read_documents, typed_questions
 
+    is_session = question == "-"
+    if is_session and not index and (not files or "-" in files):
+        raise UserError("With - for the question, standard input has the questions. Name files, folders or --index")
     documents = open_index(index, files or ()) if index else read_documents(files or (), format)
     check_within(documents, within or ())
 
     from reflectnet.reading.reader import Reader
 
     reader = Reader.from_pretrained(model or None, speed=speed, dtype=dtype, device=device, batch_size=batch_size)
-    answer = reader.ask(
-        question,
-        documents,
-        within=within,
-        top_k=top_k,
-        max_words=max_words,
-        always_answer=always_answer,
-        guaranteed=guaranteed,
-        precision=precision,
-    )
-    colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    print(as_json(answer) if json else as_text(answer, colour, is_from_index=bool(index)))
+    collection = reader.collect(documents, within=within)
+    for text in typed_questions(echoes=not json) if is_session else [question]:
+        answer = reader.ask(
+            text,
+            collection,
+            top_k=top_k,
+            max_words=max_words,
+            always_answer=always_answer,
+            guaranteed=guaranteed,
+            precision=precision,
+        )
+        print_answer(answer, json, is_from_index=bool(index))
 
 
 COMMANDS = (ask, index)

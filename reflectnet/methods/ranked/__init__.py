@@ -6,7 +6,6 @@
 from reflectnet.methods.base import AnyMethod
 from reflectnet.methods.ranked.judged.method import JudgedMethod
 from reflectnet.methods.ranked.packed.ablations import additions
-from reflectnet.methods.ranked.packed.method import PackedMethod
 from reflectnet.methods.ranked.packed.settings import configure
 from reflectnet.methods.runner import Runner
 
@@ -14,4 +13,8 @@ __all__ = ["additions", "configure", "load"]
 
 
 def load(runner: Runner) -> AnyMethod:
-    return JudgedMethod(runner) if "judge" in runner.model.companions else PackedMethod(runner)
+    if "judge" in runner.model.companions:
+        return JudgedMethod(runner)
+    from reflectnet.methods.ranked.packed.method import PackedMethod  # it brings Arrow, which is slow to import
+
+    return PackedMethod(runner)

@@ -1,32 +1,14 @@
-"""The ranker and the checker, on the runner's device and in its precision."""
+"""The checker, on the runner's device and in its precision. It writes its answers out, so it has no int8 form."""
 
 from collections.abc import Sequence
 
-import torch
-
 from reflectnet.config import Precision
 from reflectnet.errors import UserError
-from reflectnet.methods.ranked.packed.ranking import Scores
 from reflectnet.methods.runner import Runner
 from reflectnet.models.batch import in_batches
 from reflectnet.models.checker import Asked, Checker, Reply
 from reflectnet.models.model import Companion
-from reflectnet.models.ranker import Ranker
 from reflectnet.system import hardware
-
-
-class RankerRunner:
-    def __init__(self, companion: Companion, runner: Runner) -> None:
-        self._runner = runner
-        self.network = Ranker(companion.source)
-        if runner.is_frozen:
-            self.network.freeze(runner.frozen_dtype)
-        self.network.to(runner.device)
-
-    def __call__(self, question: str, texts: Sequence[str]) -> Scores:
-        with hardware.autocast(self._runner.device, self._runner.precision):
-            scores: Scores = self.network(question, texts)
-        return scores
 
 
 class CheckerRunner:
@@ -40,7 +22,7 @@ class CheckerRunner:
         overflows = runner.precision == "fp16"  # as T5 does there
         self._precision: Precision = "fp32" if overflows else runner.precision
         if runner.is_frozen:
-            self.network.freeze(torch.float32 if overflows else runner.frozen_dtype)
+            self.network.freeze(hardware.TYPES[self._precision])
         self.network.to(runner.device)
 
     def __call__(self, asked: Sequence[Asked], answers: Sequence[Sequence[str]]) -> list[Reply]:

@@ -9,8 +9,8 @@ from functools import cached_property
 from itertools import groupby
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from scipy.special import logsumexp, softmax
 
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import JOINTS, Integers
@@ -62,9 +62,10 @@ class Heads:
         # The rival edges: those in the same passage, table or list that would still leave some of this answer.
         starts = window.can_start & (whole == whole[first]) & (positions <= last)
         ends = window.can_end & (whole == whole[last]) & (positions >= first)
-        start = self.start[first] - logsumexp(self.start[starts])
-        end = self.end[last] - logsumexp(self.end[ends])
-        return float(start + end + logsumexp(self.type[_SPAN_TYPES]) - logsumexp(self.type[AnswerType.LONG_ONLY :]))
+        start = self.start[first] - _log_sum_exp(self.start[starts])
+        end = self.end[last] - _log_sum_exp(self.end[ends])
+        wants_span = _log_sum_exp(self.type[_SPAN_TYPES]) - _log_sum_exp(self.type[AnswerType.LONG_ONLY :])
+        return float(start + end + wants_span)
 
     def _grown(self, runs: list[range]) -> list[range]:
         """Each run takes in the neighbours that the tags lean to, up to the last one that says something."""
@@ -97,7 +98,7 @@ class Heads:
         """Where the tags begin a part. In what is known to be a list, also where its wording does."""
         joints = list(self._joints(run))
         tagged = [joint for joint in joints if self._tags[joint.stop, Tag.BEGIN] > _LIKELY]
-        is_list = bool(tagged) or softmax(self.type[_SPAN_TYPES])[1] > _LIKELY
+        is_list = bool(tagged) or _softmax(self.type[_SPAN_TYPES])[1] > _LIKELY
         cuts = [joint for joint in joints if joint in tagged or (is_list and self._divides(joint, joint == joints[-1]))]
         part_starts = [run.start, *(cut.stop for cut in cuts)]
         part_ends = [*(cut.start for cut in cuts), run.stop]
@@ -126,8 +127,7 @@ class Heads:
     @cached_property
     def _tags(self) -> NDArray[np.float32]:
         """(words, 3): probabilities. A word takes those of its first sub-word."""
-        tags: NDArray[np.float32] = softmax(self.tags[self._words[0]], axis=1)
-        return tags
+        return _softmax(self.tags[self._words[0]])
 
     def _word(self, word: int) -> str:
         starts, ends = self._words
@@ -139,3 +139,12 @@ class Heads:
         if not 0 < word < len(starts) or ends[word - 1] != starts[word]:
             return False
         return bool(self.window.passage[starts[word - 1]] == self.window.passage[starts[word]])
+
+
+def _log_sum_exp(logits: NDArray[np.float32]) -> float:
+    return float(torch.from_numpy(logits).logsumexp(0))
+
+
+def _softmax(logits: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Over the last dimension."""
+    return torch.from_numpy(logits).softmax(-1).numpy()

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.documents.document import Document
 from reflectnet.methods.ranked.judged.finding import Search
-from reflectnet.methods.ranked.judged.judging import Judgements, rival_of
+from reflectnet.methods.ranked.judged.judging import Judgements, rival_of, sure_without_judge
 from reflectnet.methods.ranked.judged.networks import Networks
 from reflectnet.methods.ranked.judged.question import Form
 from reflectnet.methods.ranked.judged.reading import Reading
+from reflectnet.methods.ranked.judged.screening import Screened
 from reflectnet.models.judge import Quiz
 from reflectnet.models.t5 import UNANSWERABLE, YES_NO_SPELLINGS, yes_no_likelihoods
 
@@ -33,6 +34,7 @@ Checks = dict[int, Check]
 
 def check(
     searches: Sequence[Search],
+    screened: Sequence[Mapping[int, Screened]],
     judgements: Sequence[Judgements],
     readings: Sequence[Sequence[Reading]],
     networks: Networks,
@@ -40,7 +42,7 @@ def check(
     quizzes = {
         (number, place): _quiz(search, place, readings[number])
         for number, search in enumerate(searches)
-        for place in _worth_checking(search, judgements[number], readings[number])
+        for place in _worth_checking(search, screened[number], judgements[number], readings[number])
     }
     checks: list[Checks] = [{} for _ in searches]
     replies = networks.judge.check(list(quizzes.values())) if quizzes else []
@@ -64,8 +66,16 @@ def as_checked(answer: Annotation, document: Document) -> str:
     return written(answer, document)
 
 
-def _worth_checking(search: Search, judgements: Judgements, readings: Sequence[Reading]) -> list[int]:
+def _worth_checking(
+    search: Search, screened: Mapping[int, Screened], judgements: Judgements, readings: Sequence[Reading]
+) -> list[int]:
     """The chunk that the judge and the reader together like best, and any rival in another file."""
+    sure = sure_without_judge(search, screened)
+    if sure is not None:
+        has_short = any(reading.answer.has_short for reading in readings if reading.place == sure)
+        # The reader cannot tell yes from no.
+        is_in_doubt = search.wording.form == Form.YES_NO or not screened[sure].is_answer_sure
+        return [sure] if has_short and is_in_doubt else []
     support = {}
     for reading in readings:  # the best of each chunk comes first
         if reading.place in judgements and reading.answer.has_short and reading.place not in support:

@@ -1,10 +1,11 @@
 """Judging: the large model reads a question's chunks in turn, and stops as soon as it is sure of one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from reflectnet.methods.effort import Effort
 from reflectnet.methods.ranked.judged.finding import TWIN, Search, likeness
 from reflectnet.methods.ranked.judged.networks import Networks
+from reflectnet.methods.ranked.judged.screening import Screened
 from reflectnet.models.judge import Judgement
 
 Judgements = dict[int, Judgement]
@@ -16,20 +17,31 @@ _HOPELESS = 6.0  # a chunk this far below the most relevant is not judged
 _CLOSE = 1.0  # another file's chunk is a rival if its relevance is this near, or if they are twins
 
 
-def judge(searches: Sequence[Search], networks: Networks, effort: Effort) -> list[Judgements]:
-    """All the questions take each turn together, so that they share batches."""
+def judge(
+    searches: Sequence[Search], screened: Sequence[Mapping[int, Screened]], networks: Networks, effort: Effort
+) -> list[Judgements]:
+    """All the questions take each turn together, so that they share batches. With no screen, `screened` are empty."""
     judgements: list[Judgements] = [{} for _ in searches]
     while True:
         wanted = [
             (number, place)
             for number, search in enumerate(searches)
-            for place in _next_turn(search, judgements[number], effort)
+            for place in _next_turn(search, screened[number], judgements[number], effort)
         ]
         if not wanted:
             return judgements
         pairs = [(searches[number].wording.text, searches[number].found[place].chunk.text) for number, place in wanted]
         for (number, place), judgement in zip(wanted, networks.judge.judge(pairs), strict=True):
             judgements[number][place] = judgement
+
+
+def within_reach(search: Search, effort: Effort) -> list[int]:
+    """The places of the chunks that are relevant enough to be judged."""
+    return [
+        place
+        for place, found in enumerate(search.found[: effort.judged_chunks])
+        if found.relevance > search.found[0].relevance - _HOPELESS
+    ]
 
 
 def rival_of(search: Search, place: int) -> int | None:
@@ -44,14 +56,21 @@ def rival_of(search: Search, place: int) -> int | None:
     return None
 
 
-def _next_turn(search: Search, judgements: Judgements, effort: Effort) -> list[int]:
+def sure_without_judge(search: Search, screened: Mapping[int, Screened]) -> int | None:
+    """The place of the screen's best chunk, if it is sure of that one and no other file may say otherwise."""
+    best = max(screened, key=lambda place: screened[place].logit, default=None)
+    return best if best is not None and screened[best].is_sure and rival_of(search, best) is None else None
+
+
+def _next_turn(search: Search, screened: Mapping[int, Screened], judgements: Judgements, effort: Effort) -> list[int]:
     sure = [place for place, judgement in judgements.items() if judgement.odds >= SURE_ODDS]
     if sure and not effort.reads_everything:
         rival = rival_of(search, min(sure))
         return [] if rival is None or rival in judgements else [rival]
-    waiting = [
-        place
-        for place, found in enumerate(search.found[: effort.judged_chunks])
-        if place not in judgements and found.relevance > search.found[0].relevance - _HOPELESS
-    ]
-    return waiting[:1] if len(judgements) < _ONE_AT_A_TIME else waiting
+    waiting = [place for place in within_reach(search, effort) if place not in judgements]
+    if not screened:
+        return waiting[:1] if len(judgements) < _ONE_AT_A_TIME else waiting
+    if sure_without_judge(search, screened) is not None:
+        return []
+    hopeful = [place for place in waiting if place in screened and not screened[place].is_hopeless]
+    return sorted(hopeful, key=lambda place: -screened[place].logit)[:1]

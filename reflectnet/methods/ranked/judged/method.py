@@ -1,4 +1,4 @@
-"""Stage one: find, judge, read and check. Stage two: reflect on each answer, and reply with the most that is sure."""
+"""Stage one: find, read, screen, judge and check. Stage two: reflect, and reply with the most that is sure."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,11 +12,12 @@ from reflectnet.methods.ordering import top_by_heuristic
 from reflectnet.methods.ranked.judged.checking import check
 from reflectnet.methods.ranked.judged.features import Evidence
 from reflectnet.methods.ranked.judged.finding import Search, search
-from reflectnet.methods.ranked.judged.judging import judge
+from reflectnet.methods.ranked.judged.judging import judge, within_reach
 from reflectnet.methods.ranked.judged.networks import Networks
 from reflectnet.methods.ranked.judged.question import Wording
-from reflectnet.methods.ranked.judged.reading import read
+from reflectnet.methods.ranked.judged.reading import Reading, read
 from reflectnet.methods.ranked.judged.replying import ChunkCandidate, replies
+from reflectnet.methods.ranked.judged.screening import Screen, Screened, screen_of
 from reflectnet.methods.runner import Runner
 from reflectnet.models.scorer import Scorer
 from reflectnet.retrieval.collection import Selection
@@ -32,6 +33,7 @@ class JudgedMethod:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._networks = Networks(runner)
+        self._screen = screen_of(runner.model)
 
     @property
     def can_reflect(self) -> bool:
@@ -42,14 +44,21 @@ class JudgedMethod:
 
     def propose(self, queries: Sequence[ChunkQuery], effort: Effort) -> list[list[ChunkCandidate]]:
         searches = [query.search for query in queries]
-        judgements = judge(searches, self._networks, effort)
-        # The chunks that a reply may show are read too, even where the judge was sure before it reached them.
+        screen = self._screen if effort.screens else None
+        # The chunks that a reply may show are read, whether or not the judge comes to them.
         places = [
-            sorted({*range(min(CLOSEST_PASSAGES, len(found.found))), *judged})
-            for found, judged in zip(searches, judgements, strict=True)
+            {*range(min(CLOSEST_PASSAGES, len(found.found))), *(within_reach(found, effort) if screen else ())}
+            for found in searches
         ]
-        readings = read(searches, places, self._runner, effort)
-        checks = check(searches, judgements, readings, self._networks)
+        readings = read(searches, list(map(sorted, places)), self._runner, effort)
+        screened = [_screened(screen, *pair) for pair in zip(searches, readings, strict=True)]
+        judgements = judge(searches, screened, self._networks, effort)
+
+        unread = [sorted(judged.keys() - done) for judged, done in zip(judgements, places, strict=True)]
+        for earlier, later in zip(readings, read(searches, unread, self._runner, effort), strict=True):
+            earlier += later
+            earlier.sort(key=lambda reading: -reading.score)
+        checks = check(searches, screened, judgements, readings, self._networks)
         return [
             list(self._candidates(evidence, query.wants_span, effort))
             for query, evidence in zip(queries, map(Evidence, searches, judgements, readings, checks), strict=True)
@@ -111,3 +120,12 @@ class JudgedMethod:
                 chunk=chunk,
                 wants_span=wants_span,
             )
+
+
+def _screened(screen: Screen | None, search: Search, readings: Sequence[Reading]) -> dict[int, Screened]:
+    """By a chunk's place."""
+    if not screen:
+        return {}
+    evidence = Evidence(search, {}, readings, {})
+    best = {reading.place: reading for reading in reversed(readings)}  # the best of each chunk comes first
+    return {place: screen(evidence.of_chunk(place) | evidence.of_reading(best[place])) for place in sorted(best)}

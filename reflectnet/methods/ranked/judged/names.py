@@ -11,6 +11,7 @@ from reflectnet.retrieval import engine
 _PATH_PARTS = 3  # the file's name, and the folders nearest to it
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _JOINT = r"[-_./, \u2010-\u2013]?"
+_HYPHEN = r"[-\u00ad\u2010-\u2013]?"
 # A longer code goes on with a joint and a few characters, as in "VX-210-S". The word in "VX-210-manual" is not one.
 _END_OF_CODE = r"(?![^\W_]|[-./][^\W_]{1,3}(?![^\W_]))"
 _END_OF_NUMBER = r"(?![.,]?\d)"
@@ -51,7 +52,9 @@ def _pattern(word: str) -> re.Pattern[str]:
     is_name = not any(map(str.isdigit, word))
     is_number = not any(map(str.isalpha, word))
     singular = word.removesuffix("s") if is_name else word
-    body = _JOINT.join(map(re.escape, _PIECE.findall(singular)))
+    # The text may have a hyphen where the question has none, as in "Wi-Fi" for "WiFi".
+    pieces = [piece if piece.isdigit() else _HYPHEN.join(piece) for piece in _PIECE.findall(singular)]
+    body = _JOINT.join(pieces)
     if is_number:
         return re.compile(rf"(?<!\d){body}{_END_OF_NUMBER}")
     return re.compile(rf"(?<![^\W_]){body}{_END_OF_NAME if is_name else _END_OF_CODE}", re.IGNORECASE)

@@ -116,7 +116,8 @@ def _without_asides(answers: Sequence[_Proposed]) -> list[_Proposed]:
 
 def _near_the_best(answers: Sequence[_Proposed]) -> list[_Proposed]:
     """The judge's time goes by how many words it must weigh."""
-    return [answer for answer in answers if answer.score >= answers[0].score - _FAR_BEHIND]
+    best_score = max((answer.score for answer in answers), default=0.0)
+    return [answer for answer in answers if answer.score >= best_score - _FAR_BEHIND]
 
 
 def _answers(windows: WindowBatch, form: Form, effort: Effort) -> Iterator[WindowAnswer]:

@@ -12,7 +12,7 @@ from reflectnet.config import Config, ReflectionConfig, ReflectionPart
 from reflectnet.methods.base import Sampler, Scored
 from reflectnet.methods.effort import BALANCED, EXHAUSTIVE, FAST, Effort
 from reflectnet.methods.ordering import top_by_heuristic, top_by_reflection
-from reflectnet.methods.ranked.companions import CheckerRunner, RankerRunner
+from reflectnet.methods.ranked.companions import CheckerRunner
 from reflectnet.methods.ranked.packed.candidate import RankedCandidate
 from reflectnet.methods.ranked.packed.exact_scores import with_exact_spans
 from reflectnet.methods.ranked.packed.features import GROUPS
@@ -25,6 +25,7 @@ from reflectnet.methods.runner import Runner
 from reflectnet.methods.spans import WindowBatch
 from reflectnet.methods.windowed import WindowedMethod
 from reflectnet.models.features import HeadFeatures
+from reflectnet.models.ranker import Ranker
 from reflectnet.models.reflection import ReflectionShape
 from reflectnet.models.scorer import Scorer
 from reflectnet.retrieval.collection import SMALL
@@ -46,7 +47,7 @@ class PackedMethod(WindowedMethod):
         self.settings = Settings.of(self.model)
         ranker = self.model.companions.get("ranker")
         checker = self.model.companions.get("checker")
-        self.ranker = RankerRunner(ranker, runner) if ranker else None
+        self.ranker = Ranker(ranker.source, runner.runtime) if ranker else None
         self.checker = CheckerRunner(checker, self.settings.checker_rank, runner) if checker else None
 
     def propose(self, queries: Sequence[Query], effort: Effort) -> list[list[RankedCandidate]]:

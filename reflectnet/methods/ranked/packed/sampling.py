@@ -15,8 +15,8 @@ import pyarrow as pa
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import Integers
 from reflectnet.methods.caching import cached
-from reflectnet.methods.ranked.companions import RankerRunner
 from reflectnet.methods.ranked.packed.ranking import Packed, Rank, Ranking, Scores
+from reflectnet.models.ranker import Ranker
 from reflectnet.retrieval.excerpts import Chunk, chunk_texts, chunks_of, keyword_scores
 from reflectnet.windows.labels import split_windows
 from reflectnet.windows.sampling import Drawn
@@ -45,7 +45,7 @@ _decode = msgspec.msgpack.Decoder(_Ranked).decode
 
 
 def rank_store(
-    store: TokenStore, tokenizer: WordTokenizer, ranker: RankerRunner | None, cache: Path, chunk_size: int
+    store: TokenStore, tokenizer: WordTokenizer, ranker: Ranker | None, cache: Path, chunk_size: int
 ) -> pa.Table:
     """Every question's chunks, scored by the ranker or, with none, by BM25."""
 
@@ -56,7 +56,7 @@ def rank_store(
             for query, target in zip(store.queries(questions), targets, strict=True)
         ]
 
-    key = ranker.network.source if ranker else "BM25"
+    key = ranker.source if ranker else "BM25"
     return cached(work, store, key, cache / "ranked", chunk_size, "Ranking")
 
 

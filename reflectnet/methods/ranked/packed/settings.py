@@ -8,6 +8,7 @@ from reflectnet.errors import UserError
 from reflectnet.models.checker import Checker
 from reflectnet.models.model import Companion, Model, source_of
 from reflectnet.models.ranker import Ranker
+from reflectnet.models.runtime import Runtime
 
 
 class Settings(Struct, frozen=True):
@@ -33,7 +34,7 @@ def configure(model: Model, config: Config) -> None:
     companions = {}
     checker_rank = 0
     if config.ranker:
-        companions["ranker"] = Companion(Ranker(source_of(config.ranker)).source)
+        companions["ranker"] = Companion(Ranker(source_of(config.ranker), Runtime()).source)
     if config.checker.name and "checker" in model.companions:
         companions["checker"] = model.companions["checker"]
         checker_rank = Settings.of(model).checker_rank

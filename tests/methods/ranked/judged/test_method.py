@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from transformers import AutoModelForSeq2SeqLM
 
 from reflectnet import Reader, parse
 from reflectnet.methods.base import Question
@@ -13,6 +14,7 @@ from reflectnet.methods.effort import BALANCED, FAST
 from reflectnet.models.judge import Judge, Judgement, Quiz
 from reflectnet.models.pretrained import Source
 from reflectnet.models.ranker import Ranker
+from reflectnet.models.runtime import Runtime
 from reflectnet.reading import driver
 from reflectnet.reading.predictor import Predictor
 from reflectnet.retrieval.collection import InMemory
@@ -31,9 +33,12 @@ def predictor(like_shipped):
     return Predictor(like_shipped(), CPU, frozen=True)
 
 
+UNSCREENED = replace(BALANCED, screens=False)
+
+
 @pytest.fixture
 def propose(predictor):
-    def proposed(question, documents, effort=BALANCED):
+    def proposed(question, documents, effort=UNSCREENED):
         [[(prepared, candidates)]] = driver.propose(predictor.method, [Question(question, InMemory(documents))], effort)
         return prepared.selection.sources, candidates
 
@@ -50,7 +55,7 @@ def judged(monkeypatch):
         return [Judgement(np.ones(32, np.float32), 5.0 if "days" in text else -5.0) for _, text in pairs]
 
     monkeypatch.setattr(Judge, "judge", judge)
-    monkeypatch.setattr(Ranker, "forward", lambda _, asked, batch: np.float32([5 * ("notice" in t) for t in batch]))
+    monkeypatch.setattr(Ranker, "__call__", lambda _, asked, batch: np.float32([5 * ("notice" in t) for t in batch]))
     return texts
 
 
@@ -75,6 +80,47 @@ def test_a_copy_in_another_file_is_judged_too_as_it_may_disagree(propose, judged
 def test_a_closed_question_is_checked_even_where_the_judge_saw_no_answer(propose, judged):
     _, candidates = propose("Is there a notice?", [file("a.md", "No notice is needed.")])
     assert [candidate.features["is_checked"] for candidate in candidates] == [1, 1]
+
+
+@pytest.fixture
+def screened(like_shipped, judged):
+    """A screen that goes by the ranker, whose logit is 5 for a text on notice and else 0. Gives the candidates."""
+
+    def proposed(question, documents, hopeless, sure, answer_logit=0.0):
+        model = like_shipped()
+        lines = {"chunk": {"weights": {"ranker_logit": 1}, "bias": 0}, "answer": {"weights": {}, "bias": answer_logit}}
+        model.settings = {"screen": lines | {"hopeless": hopeless, "sure": sure}}
+        method = Predictor(model, CPU, frozen=True).method
+        [[(_, candidates)]] = driver.propose(method, [Question(question, InMemory(documents))], BALANCED)
+        return candidates
+
+    return proposed
+
+
+def is_any_checked(candidates):
+    return any(candidate.features["is_checked"] for candidate in candidates)
+
+
+def test_the_judge_reads_only_what_the_screen_leaves_in_doubt(screened, judged):
+    files = [file("a.md", "A notice is a letter.", "Invoices go out monthly.", "A notice is signed.")]
+    assert len({candidate.chunk for candidate in screened("What is a notice?", files, hopeless=6, sure=9)}) == 3
+    assert not judged
+    screened("What is a notice?", files, hopeless=2, sure=9)
+    assert len(judged) == 2 and all("notice" in text for text in judged)
+
+
+def test_a_chunk_that_the_screen_is_sure_of_is_checked_unless_its_answer_is_sure_too(screened, judged):
+    files = [file("a.md", *CLAUSES)]
+    assert is_any_checked(screened("How long is the notice?", files, hopeless=-1, sure=4))
+    assert not is_any_checked(screened("How long is the notice?", files, hopeless=-1, sure=4, answer_logit=4))
+    assert is_any_checked(screened("Is there a notice?", files, hopeless=-1, sure=4, answer_logit=4))
+    assert not judged
+
+
+def test_a_sure_screen_does_not_spare_the_judge_a_copy_that_may_disagree(screened, judged):
+    files = [file(f"{name}.md", f"The notice period for all staff here is {days} days.") for name, days in ["a1", "b2"]]
+    screened("How long is the notice period?", files, hopeless=-1, sure=4)
+    assert len(judged) == 2
 
 
 def test_fast_never_asks_the_judge(propose, judged):
@@ -134,16 +180,17 @@ def test_neither_the_order_of_files_nor_other_questions_change_an_answer(predict
 
 
 def test_the_judge_gives_what_transformers_own_forward_pass_does(checker, device):
-    judge = Judge(Source(str(checker)), torch.float32).to(device)
+    judge = Judge(Source(str(checker)), Runtime(device))
+    network = AutoModelForSeq2SeqLM.from_pretrained(checker).to(device)
     pairs = [("who", "A short text."), ("when was it", "A text that is a good deal longer than the first one is.")]
     for (question, text), judgement in zip(pairs, judge.judge(pairs), strict=True):
         prompt = f'{text}\nDoes that passage have the information to answer the question "{question}"?'
         ids = torch.tensor([judge._tokenizer.encode(f"{prompt}\nOPTIONS:\n- no\n- yes").ids], device=device)
-        output = judge.network(ids, decoder_input_ids=ids.new_ones(1, 1), output_hidden_states=True)
+        output = network(ids, decoder_input_ids=ids.new_ones(1, 1), output_hidden_states=True)
         assert judgement.state == pytest.approx(output.decoder_hidden_states[-1][0, 0].tolist(), abs=1e-4)
 
     [likelihoods] = judge.check([Quiz("is it", "It is.", ("yes", "not at all"), wants_yes_no=True)])
     ids = torch.tensor([judge._tokenizer.encode("It is. Question: is it Yes or no?").ids], device=device)
     for answer, likelihood in likelihoods.items():
         labels = torch.tensor([judge._tokenizer.encode(answer).ids], device=device)
-        assert likelihood == pytest.approx(-judge.network(ids, labels=labels).loss.item() * labels.numel(), abs=1e-3)
+        assert likelihood == pytest.approx(-network(ids, labels=labels).loss.item() * labels.numel(), abs=1e-3)

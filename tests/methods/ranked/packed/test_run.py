@@ -122,10 +122,8 @@ def test_folds_of_reflection_are_refused_where_the_reader_trains_on_the_same_que
     assert "reflection.folds needs mrc.epochs=0" in error
 
 
-@pytest.mark.parametrize("dtype", ["bf16", "int8"])
-@pytest.mark.usefixtures("any_cpu")
-def test_it_answers_in_fewer_bits(run, dtype):
-    assert Reader.from_pretrained(run / "model", dtype=dtype).ask("when", TEXT, always_answer=True)
+def test_it_answers_in_fewer_bits(run):
+    assert Reader.from_pretrained(run / "model", dtype="bf16").ask("when", TEXT, always_answer=True)
 
 
 def test_its_ablation_adds_one_part_at_a_time(run, command):

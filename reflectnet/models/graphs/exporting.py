@@ -1,0 +1,67 @@
+"""The program that converts networks. `cache` starts it, sends it what to build, and reads its last line on failure."""
+
+import logging
+import pickle
+import sys
+import warnings
+from pathlib import Path
+
+import msgspec
+import onnx_ir as ir
+import onnxscript.optimizer
+import torch
+
+from reflectnet.errors import UserError
+from reflectnet.models.graphs.cache import FACTS, TOKENIZER
+from reflectnet.models.graphs.quantising import quantise
+from reflectnet.models.network import VARYING, Network, Parts
+
+_OPSET = 20  # the first with Gelu as one operator
+
+
+def write(parts: Parts, folder: Path) -> None:
+    folder.mkdir()
+    (folder / TOKENIZER).write_text(parts.tokenizer, "utf-8")
+    (folder / FACTS).write_bytes(msgspec.json.encode(parts.facts))
+    for name, network in parts.networks.items():
+        model = _traced(network.eval())
+        quantise(model, network.has_outliers)
+        onnxscript.optimizer.optimize(model)
+        for node in model.graph:
+            node.metadata_props.clear()  # stack traces, which are most of the file
+        # Weights in a file of their own are mapped, not copied.
+        ir.save(model, folder / f"{name}.onnx", external_data=f"{name}.weights")
+
+
+def _traced(network: Network) -> ir.Model:
+    for module in network.modules():
+        if hasattr(module, "set_attn_implementation"):
+            module.set_attn_implementation("eager")  # the exporter loses track of fused attention's strides
+    example = network.example()
+    varying = [
+        {axis: torch.export.Dim.AUTO for axis, size in enumerate(tensor.shape) if size in VARYING} for tensor in example
+    ]
+    # Optimising now would copy every weight, to transpose it.
+    program = torch.onnx.export(
+        network, example, dynamic_shapes=varying, opset_version=_OPSET, dynamo=True, optimize=False, verbose=False
+    )
+    assert program
+    return program.model
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    try:
+        write(pickle.load(sys.stdin.buffer)(), Path(sys.argv[1]))
+    except UserError as error:
+        print(error)
+        sys.exit(1)
+    except (OSError, torch.onnx.OnnxExporterError) as error:
+        cause = str(error.__cause__ or error).strip().splitlines()[0]
+        print(f"Cannot convert a network to int8, so ask with --dtype fp32: {cause}")
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
