@@ -2,7 +2,9 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -28,10 +30,10 @@ def restrict(folder: Path, readers: Readers) -> bool:
     return was_wider
 
 
-def spread(folder: Path) -> None:
-    """Give all that is in the folder the same readers as the folder has."""
+def spread(folder: Path, patterns: Iterable[str]) -> None:
+    """Give what these patterns match in the folder the same readers as the folder has."""
     folder_mode = folder.stat().st_mode & 0o755
-    for path in folder.rglob("*"):
+    for path in chain.from_iterable(map(folder.glob, patterns)):
         if not path.is_symlink():
             _set_mode(path, folder_mode if path.is_dir() else folder_mode & 0o644)
 

@@ -4,15 +4,21 @@ Questions can be asked meanwhile, and each file is found by meaning as soon as i
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
+from reflectnet.errors import UserError
 from reflectnet.retrieval.index_folder import last_commit, locked
 from reflectnet.retrieval.index_store import IndexStore
 from reflectnet.retrieval.indexing import COMMIT_SECONDS
+from reflectnet.retrieval.scope import Chunked
 from reflectnet.retrieval.vector_folder import VectorWriter
-from reflectnet.retrieval.vectors import Embeds, embed_missing
+from reflectnet.retrieval.vectors import Batch, Embeds, embed_missing
 from reflectnet.system import progress
+
+
+class EmbedderUnavailable(UserError):
+    """It cannot be loaded. The index is sound, and answers by its words."""
 
 
 def update_meaning(folder: Path, embedder: Embeds) -> int:
@@ -46,7 +52,7 @@ def _add_files(store: IndexStore, keys: Sequence[int], writer: VectorWriter, emb
     with progress.bar("Embedding", "words", total=total, done=words_done) as bar:
         for key in keys:
             file = store.chunked(key)
-            for batch in embed_missing(embedder, file, writer.rows):
+            for batch in _batches(embedder, file, writer.rows):
                 writer.add_vectors(batch.vectors)
                 commit_if_due()
                 bar.update(words_done + batch.words_done - bar.n)
@@ -54,3 +60,10 @@ def _add_files(store: IndexStore, keys: Sequence[int], writer: VectorWriter, emb
             commit_if_due()
             words_done += store.word_counts[key]
             bar.update(words_done - bar.n)
+
+
+def _batches(embedder: Embeds, file: Chunked, embedded: Container[int]) -> Iterator[Batch]:
+    try:
+        yield from embed_missing(embedder, file, embedded)
+    except UserError as error:
+        raise EmbedderUnavailable(str(error)) from error

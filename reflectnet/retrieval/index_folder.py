@@ -23,6 +23,7 @@ FORMAT = 2  # raise it when an older release would misread an index. Format 1 ha
 MANIFEST = INDEX_MANIFEST
 _ENGINE = "tantivy-1"
 _LOCK = ".lock"
+_CONTENTS = (MANIFEST, _LOCK, _ENGINE, f"{_ENGINE}/*", "vectors-*", "vectors-*/*")  # anything else is the user's
 _DAMAGE = (OSError, ValueError, msgspec.DecodeError)
 
 
@@ -173,7 +174,7 @@ def _only_writer(folder: Path) -> Iterator[None]:
         try:
             yield
         finally:
-            access.spread(folder)
+            access.spread(folder, _CONTENTS)
 
 
 def _create(folder: Path, readers: access.Readers) -> None:

@@ -24,7 +24,14 @@ from reflectnet.errors import UserError
 from reflectnet.retrieval import analysis, engine, erasing
 from reflectnet.retrieval.access import Readers
 from reflectnet.retrieval.fragments import Fragment, fragments
-from reflectnet.retrieval.index_folder import earlier_manifest, is_index, last_segments, updating
+from reflectnet.retrieval.index_folder import (
+    UnreadableIndex,
+    earlier_manifest,
+    is_index,
+    last_commit,
+    last_segments,
+    updating,
+)
 from reflectnet.retrieval.index_store import IndexStore
 from reflectnet.retrieval.listing import File, Listing, listed, require_mounted
 from reflectnet.retrieval.packing import pack
@@ -79,23 +86,21 @@ def update(
     earlier = earlier_manifest(folder)
     require_mounted(earlier.mounts, paths)
     named = ", ".join(map(str, paths))
-    if not listing.files and not is_index(folder):
+    if not listing.files and not _may_be_emptied(folder, paths):
         raise UserError(f"There is no document in {named}")
     with updating(folder, readers, listing.mounts, warn) as index:
         store = _last_store(index, folder)
         with _writing(index, folder) as writer:
             changes = _write_changes(writer, store, listing.files, workers, warn)
-            is_fruitless = changes.left_out == len(listing.files)
+            has_failed = 0 < changes.left_out == len(listing.files)
             dropped = _unwanted_keys(store, listing.files)
-            if is_fruitless:  # the wrong folder may have been named, so only what was deleted from this one goes
+            if has_failed:  # the wrong folder may have been named, so only what was deleted from this one goes
                 dropped = _keys_under(paths, store, dropped)
             _delete(writer, dropped)  # last, so that a file that has moved can be found all along
         _tell_of_emptied(listing, store, dropped, warn)
         _erase(index, folder, store, was_stopped=not earlier.complete)
-    if is_fruitless and listing.files:
-        raise UserError(f"None of the files in {named} can be read")
-    if is_fruitless and store.records and not dropped:
-        raise UserError(f"There is no document in {named}")
+        if has_failed:
+            raise UserError(f"None of the files in {named} can be read")
     return changes._replace(removed=len(dropped))
 
 
@@ -103,6 +108,15 @@ def parsers_version() -> int:
     """A hash of their source, which nobody has to remember to raise, and of whether they can read scans."""
     modules = sorted(Path(documents.__file__).parent.rglob("*.py"))
     return engine.digest(ocr.is_installed(), *(module.read_text("utf-8") for module in modules))
+
+
+def _may_be_emptied(folder: Path, paths: Sequence[Path]) -> bool:
+    """Whether it is an index of these paths. If all its files came from elsewhere, the command has a mistake."""
+    try:
+        store = IndexStore(folder, last_commit(folder).searcher)
+    except UnreadableIndex:
+        return is_index(folder)
+    return not store.records or bool(_keys_under(paths, store, store.records))
 
 
 def _last_store(index: tantivy.Index, folder: Path) -> IndexStore:

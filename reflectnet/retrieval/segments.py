@@ -56,11 +56,11 @@ def verify(folder: Path, listing: bytes) -> None:
     """Raises `OSError` or `ValueError` unless every file is as it was written. Each is read once, until it changes."""
     for name in file_names(listing):
         status = (folder / name).stat()
-        _verify_file(folder / name, status.st_size, status.st_ctime_ns)
+        _verify_file(folder / name, status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
 
 
 @lru_cache(4096)
-def _verify_file(path: Path, size: int, _change_time: int) -> None:
+def _verify_file(path: Path, size: int, _times: tuple[int, int]) -> None:
     with path.open("rb") as stream:
         if size < _TRAILER.size:
             raise ValueError(f"{path.name} is cut short")
