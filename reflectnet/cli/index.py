@@ -1,7 +1,6 @@
 """`reflectnet index`: parse and embed files once, for `ask --index` and `serve --index`."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,10 +11,6 @@ from reflectnet.retrieval.access import Readers
 from reflectnet.system.terminal import harmless
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from reflectnet.models.embedder import Embedder
     from reflectnet.retrieval.index import Index
 
 
@@ -34,7 +29,8 @@ def index(
 
     Questions can be asked as soon as the words are indexed. Meaning is added after that.
     """
-    from reflectnet.retrieval.embedding import update_meaning
+    from reflectnet.models.embedder import DEFAULT_EMBEDDER, Embedder
+    from reflectnet.retrieval.embedding import EmbedderUnavailable, update_meaning
     from reflectnet.retrieval.indexing import update
     from reflectnet.system import progress
 
@@ -46,43 +42,13 @@ def index(
     if words_only:
         return
     try:
-        embedded_count = update_meaning(folder, _LazyEmbedder())
-    except _CannotLoad as error:
+        embedded_count = update_meaning(folder, Embedder(DEFAULT_EMBEDDER))
+    except EmbedderUnavailable as error:
         # Not a failure: the index answers as it is.
         progress.note(harmless(f"{output} can be asked, but by its words alone. {error}"))
         return
     if embedded_count:
         progress.note(f"{shown_name}: {embedded_count:,} passages embedded")
-
-
-class _CannotLoad(UserError):
-    pass
-
-
-class _LazyEmbedder:
-    """The package's embedder. Importing torch takes seconds, so that waits until there is something to embed."""
-
-    name = "intfloat/e5-small-v2@ffb93f3bd4047442299a41ebb6fa998a38507c52"  # a test holds it to DEFAULT_EMBEDDER
-
-    def question(self, text: str) -> "NDArray[np.float32]":
-        return self._embedder.question(text)
-
-    def passages(self, texts: Sequence[str]) -> "NDArray[np.float32]":
-        from reflectnet.system import hardware
-
-        device = self._embedder.network.device
-        with hardware.autocast(device, hardware.resolve_precision("auto", device)):
-            return self._embedder.passages(texts)
-
-    @cached_property
-    def _embedder(self) -> "Embedder":
-        from reflectnet.models.embedder import DEFAULT_EMBEDDER, Embedder
-        from reflectnet.system import hardware
-
-        try:
-            return Embedder(DEFAULT_EMBEDDER).to(hardware.best_device())
-        except UserError as error:
-            raise _CannotLoad(str(error)) from error
 
 
 def open_index(folder: Path, files: Sequence[str] = ()) -> "Index":

@@ -1,7 +1,7 @@
 """Finding a question's chunks: BM25 and an embedder each rank them, and the two rankings are fused."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -47,8 +47,6 @@ class Findings:
     """False if vectors could have changed the hits, and some or all of them were not there."""
     lacking_terms: frozenset[str]
     """Those of the question's terms that no file of the collection has, in its text or its name."""
-    question_vector: NDArray[np.float32] | None = field(default=None, compare=False, repr=False)
-    """The embedder's, if the search needed it."""
 
     def lacks(self, word: str) -> bool:
         """Whether no file has this word of the question, or some part of it, such as the "210" of "VX-210"."""
@@ -83,13 +81,11 @@ def find(
     is_partial = len(candidates) > count or scope.has_more_chunks_than(count)
     is_one_page = len(scope.keys) == 1 and not scope.has_more_chunks_than(UNEMBEDDED_PAGE_CHUNKS)
     meaning_is_complete = not is_partial or is_one_page
-    question_vector = None
     if embedder is not None and not meaning_is_complete:
         vectors = vectors_of(embedder)
         meaning_is_complete = vectors is not None and vectors.is_complete
         if vectors:
-            question_vector = embedder.question(question)
-            _add_meaning(candidates, scope, vectors, vectors.cosines(question_vector), count)
+            _add_meaning(candidates, scope, vectors, vectors.cosines(embedder.question(question)), count)
 
     def best_first(candidate: _Candidate) -> tuple[float, tuple[str, int], int]:
         return -candidate.fused_score, scope.file_order(candidate.located.file.key), candidate.located.number
@@ -107,7 +103,6 @@ def find(
         is_partial=is_partial,
         meaning_is_complete=meaning_is_complete,
         lacking_terms=analysis.lacking_terms(question, scope.has_term),
-        question_vector=question_vector,
     )
 
 

@@ -3,17 +3,18 @@ import sys
 
 import pytest
 
-from reflectnet.cli.index import _LazyEmbedder
 from reflectnet.cli.index import index as index_command
 from reflectnet.models import embedder
-from reflectnet.models.pretrained import Source
+from reflectnet.models.sources import Source
 from reflectnet.retrieval.index import Index
 from tests.retrieval.meaning import write_folder
 
 WITHOUT_TORCH = """
 import sys
 from reflectnet.cli.app import main
+from reflectnet.models import embedder, sources
 
+embedder.DEFAULT_EMBEDDER = sources.Source(sys.argv.pop(1))
 sys.modules["torch"] = None
 main()
 """
@@ -24,31 +25,29 @@ def arguments(tmp_path):
     return ["index", str(write_folder(tmp_path / "docs", 2)), "--output", str(tmp_path / "index")]
 
 
-def run_without_torch(*arguments):
-    finished = subprocess.run([sys.executable, "-c", WITHOUT_TORCH, *arguments], capture_output=True, text=True)
+def run_without_torch(embedder_name, *arguments):
+    command = [sys.executable, "-c", WITHOUT_TORCH, embedder_name, *arguments]
+    finished = subprocess.run(command, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
     return finished.stdout
-
-
-def test_the_command_stores_vectors_under_the_default_embedders_name():
-    assert _LazyEmbedder.name == f"{embedder.DEFAULT_EMBEDDER.name}@{embedder.DEFAULT_EMBEDDER.revision}"
 
 
 def test_meaning_is_added_to_words_and_torch_is_needed_only_to_embed(
     command, arguments, encoders, tmp_path, monkeypatch
 ):
-    assert run_without_torch(*arguments, "--words-only") == f"{tmp_path / 'index'}: 4 added\n"
+    embedder_name = str(encoders("bert"))
+    assert run_without_torch(embedder_name, *arguments, "--words-only") == f"{tmp_path / 'index'}: 4 added\n"
     index = Index(tmp_path / "index")
     assert not index.has_meaning
 
-    monkeypatch.setattr(embedder, "DEFAULT_EMBEDDER", Source(str(encoders("bert"))))
+    monkeypatch.setattr(embedder, "DEFAULT_EMBEDDER", Source(embedder_name))
     assert command(*arguments).out == f"{tmp_path / 'index'}: 4 unchanged\n"
-    findings = index.find("ninety", _LazyEmbedder(), 3)
+    findings = index.find("ninety", embedder.Embedder(embedder.DEFAULT_EMBEDDER), 3)
     assert findings.meaning_is_complete and all(hit.cosine for hit in findings.hits)
 
     (tmp_path / "docs/handbook.txt").touch()
     (tmp_path / "docs/odd/page1.txt").unlink()
-    assert "1 changed, 1 removed" in run_without_torch(*arguments) and index.has_meaning
+    assert "1 changed, 1 removed" in run_without_torch(embedder_name, *arguments) and index.has_meaning
 
 
 def test_an_embedder_that_cannot_be_loaded_leaves_an_index_of_words(arguments, tmp_path, monkeypatch, capsys):

@@ -219,9 +219,3 @@ def test_stored_vectors_are_compared_without_being_copied_whole():
     _, peak_bytes = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert cosines.argmax() == rows[-1] and peak_bytes < matrix.nbytes / 5
-
-
-def test_findings_carry_the_questions_vector_if_it_was_embedded(searched):
-    embedder = WordEmbedder()
-    assert searched.find("probation", embedder, 3).question_vector.tolist() == embedder.vector("probation").tolist()
-    assert searched.find("probation", None, 3).question_vector is None
