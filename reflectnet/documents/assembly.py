@@ -78,10 +78,11 @@ class _Draft:
         for number, entries, labels in tables.rows(table):
             self._separate("\n" if written else "\n\n")
             start = self._length
-            self._enter(start, table.places[number] if table.places else None)
+            place = table.places[number] if table.places else None
             for index, (cue, cell, _) in enumerate(entries if self._is_extracted else tables.unrepeated(entries)):
                 if index:
                     self._separate(_BETWEEN_CELLS)
+                self._enter(self._length, place._replace(remark=cell.remark) if place and cell.remark else place)
                 if cue:
                     self._cue_starts.append(self._length)
                     self._cues.append(known.get(cue) or known.setdefault(cue, cue.encode(errors="replace").decode()))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from reflectnet.documents import tables
 from reflectnet.documents.parts import Cell, Part, Run, Table
 
 _LAYOUT_CHARACTERS = 2000  # in one cell of several paragraphs
@@ -42,20 +43,28 @@ class MarkedTable:
         self._has_headers |= self._cell.is_header
 
     def close_cell(self) -> None:
-        content, (_, columns, rows, is_header, _) = self.content[self._cell_from :], self._cell
+        content = self.content[self._cell_from :]
         if not self._rows:  # a cell of MathML or SVG
             return
         text, runs = _flattened(content)
         if "\n" in text:
-            is_label = is_header or (len(self._rows) == 1 and not self._has_headers)
+            is_label = self._cell.is_header or (len(self._rows) == 1 and not self._has_headers)
             text = " ".join((text if is_label or runs else _LINE_BEFORE_A_NAME.sub(", ", text)).split())
         if any(isinstance(each, Table) and len(each.rows) > 2 for each in content):
             self._nesting_rows.add(len(self._rows) - 1)
-        self._rows[-1].append(Cell(text, columns, rows, is_header, runs))
+        if not any(isinstance(part, Part) and part.kind == "heading" for part in content):
+            self._name_inner_tables()
+        self._rows[-1].append(self._cell._replace(text=text, runs=runs))
         self._has_sections |= any(
             isinstance(each, Table) or (each.kind == "heading" and each.level < 7) for each in content
         )
         self._has_long_cell |= len(content) > 1 and len(text) > _LAYOUT_CHARACTERS
+
+    def _name_inner_tables(self) -> None:
+        """Those in the cell that is being closed, after the first cell of its row."""
+        for index in range(self._cell_from, len(self.content)):
+            if isinstance(table := self.content[index], Table):
+                self.content[index] = tables.within_row([table], [cell.text for cell in self._rows[-1][:1]])[0]
 
     def finish(self) -> _Content:
         has_columns = any(sum(bool(cell.text) for cell in row) > 1 for row in self._rows)

@@ -129,12 +129,30 @@ def _spread(row: list[Slot], below: Sequence[Sequence[Slot]], every: Sequence[Se
     if len(columns) <= 1:
         return row
     corner, size = row[: len(row) - len(labels)], len(columns) // len(labels)
+    if _are_unlike([other for other in others if other is not row]) and not any(map(_is_dating, labels)):
+        # Only alike columns, such as years, share a unit or have a header centred over them.
+        is_units = all(_SIGN.fullmatch(slot.cell.text) or _is_unit(slot) for slot in labels)
+        return row if is_units or not any(below) else _reaching_right(row, columns[-1] + 1)
     if size * len(labels) == len(columns):
         shares = [(columns[at], columns[at + size - 1] + 1) for at in range(0, len(columns), size)]
         if all(start <= slot.start < end for slot, (start, end) in zip(labels, shares, strict=True)):
             return corner + [Slot(*share, slot.cell) for slot, share in zip(labels, shares, strict=True)]
-    ends = [*(slot.start for slot in labels[1:]), max(columns[-1] + 1, labels[-1].end)]
-    return corner + [slot._replace(end=end) for slot, end in zip(labels, ends, strict=True)]
+    return corner + _reaching_right(labels, columns[-1] + 1)
+
+
+def _are_unlike(rows: Sequence[Sequence[Slot]]) -> bool:
+    """Whether one of these rows names the first column too, and no row has a period or numbered or repeated names."""
+    for row in rows:
+        names = {slot.cell.text.rstrip("0123456789") for slot in row}
+        if any(map(_is_period, row)) or len(names) < len(row):
+            return False
+    return any(len(row) > 1 and not row[0].start for row in rows)
+
+
+def _reaching_right(labels: list[Slot], last_end: int) -> list[Slot]:
+    """Each as far as the next."""
+    ends = [*(slot.start for slot in labels[1:]), max(last_end, labels[-1].end)]
+    return [slot._replace(end=end) for slot, end in zip(labels, ends, strict=True)]
 
 
 def holds_figures(rows: Sequence[Sequence[Slot]]) -> bool:
@@ -156,6 +174,10 @@ def _is_unit(slot: Slot) -> bool:
 
 def _holds_for_all(corner: Slot) -> bool:
     return _is_unit(corner) or bool(_DATING.search(corner.cell.text[:_LONGEST_LABEL]))
+
+
+def _is_dating(slot: Slot) -> bool:
+    return _is_period(slot) or bool(_DATING.search(slot.cell.text[:_LONGEST_LABEL]))
 
 
 def _is_period(slot: Slot) -> bool:

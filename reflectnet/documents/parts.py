@@ -36,6 +36,8 @@ class Cell(NamedTuple):
     rows: int = 1
     is_header: bool = False
     runs: Sequence[Run] = ()
+    remark: str | None = None
+    """For the citation of this cell alone, such as "hidden column"."""
 
 
 class Table(NamedTuple):

@@ -11,8 +11,8 @@ from reflectnet.documents.document import Place
 from reflectnet.documents.grid import is_figure
 from reflectnet.documents.parts import Cell, Part, Table
 
+TITLE_LEVEL = 2  # below the sheet's name
 _EMPTY = Cell("")
-_LEVEL = 2  # of a title, below the sheet's name
 _MAX_BLANKS = 8
 _MAX_FIELDS = 20
 _MAX_HANGING = 100
@@ -28,24 +28,37 @@ class Row(NamedTuple):
 
 def parts(rows: Iterable[Row], sheet: str | None = None, has_header: bool = False) -> Iterator[Part | Table]:
     """`has_header` is for a format whose tables nearly always open with their column names."""
+    titled_blocks, title_level = 0, TITLE_LEVEL
     for block in _blocks([row for row in rows if row.cells]):
         first = next((at for at, row in enumerate(block) if len(row.cells) > 1), len(block))
         if first == len(block) and len(block) > 2 and has_header:  # one column
             first = 0
         elif 0 < first < len(block) and _heads_columns(block[first - 1], block[first]):
             first -= 1
-        for at, row in enumerate(block[:first]):
-            text = row.cells[0].text
-            is_title = first < len(block) and typography.could_be_heading(text)
-            yield Part(
-                "heading" if is_title else "paragraph", text, _LEVEL + min(at, 2), Place(sheet=sheet, row=row.number)
-            )
+        above = list(_lone_cells(block[:first], sheet, has_table_below=first < len(block)))
+        if levels := [part.level for part in above if part.kind == "heading"]:
+            titled_blocks, title_level = titled_blocks + 1, levels[-1]
+            yield Part("heading", "", TITLE_LEVEL)
+        elif first < len(block) and titled_blocks > 1:  # only the first title may be the whole sheet's
+            yield Part("heading", "", title_level)
+        yield from above
         end = first + _count_fields(block[first : first + _MAX_FIELDS])
         for row in block[first:end]:
             text = ": ".join(cell.text.rstrip(": ") for cell in row.cells)
-            yield Part("paragraph", text, place=Place(sheet=sheet, row=row.number))
+            yield Part("paragraph", text, place=_place(row, sheet))
         for table in _side_by_side(block[end:]) if end < len(block) else []:
             yield _table(table, sheet, has_header)
+
+
+def _lone_cells(rows: list[Row], sheet: str | None, has_table_below: bool) -> Iterator[Part]:
+    for index, row in enumerate(rows):
+        cell = row.cells[0]
+        is_title = has_table_below and not cell.remark and typography.could_be_heading(cell.text)
+        yield Part("heading" if is_title else "paragraph", cell.text, TITLE_LEVEL + min(index, 2), _place(row, sheet))
+
+
+def _place(row: Row, sheet: str | None) -> Place:
+    return Place(sheet=sheet, row=row.number, remark=next((cell.remark for cell in row.cells if cell.remark), None))
 
 
 def _blocks(rows: list[Row]) -> Iterator[list[Row]]:

@@ -70,6 +70,14 @@ def rows(table: Table) -> Iterator[Row]:
             group = ""
 
 
+def within_row(inner: Sequence[Table], texts: Sequence[str]) -> list[Table]:
+    """Tables that stand in the cells of a row with these texts. Its first text says what they are about."""
+    label = next(filter(None, texts), "")
+    if len(label.split(maxsplit=_LABEL_WORDS)) > _LABEL_WORDS:
+        return list(inner)
+    return [table._replace(caption=" > ".join(_labels(label, table.caption))) for table in inner]
+
+
 def unrepeated(entries: Sequence[Entry]) -> list[Entry]:
     """For a text that cannot be added to: a cell from a row above becomes part of the next cue, if there is one."""
     kept, carried = [], ""

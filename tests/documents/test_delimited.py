@@ -87,3 +87,45 @@ def test_any_sheet_keeps_every_cell():
             c for row in rows for c in row if c
         )
         check_read_or_refused("".join(rng.choices(',,;\t\n\n\r"a1 $(', k=60)), "csv")
+
+
+@pytest.mark.parametrize(
+    ("source", "last"),
+    [
+        ('# Logged, by hand\n# A 2" gauge, worn\n#\n# Tons, net\nBoat\tTons\nTern\t4,5', "Boat: Tern; Tons: 4,5"),
+        (
+            "Logged, by hand\nIn May, or June\nTons, net\nNot checked, yet\n\nBoat;Tons\nTern;4,5",
+            "Boat: Tern; Tons: 4,5",
+        ),
+        ("# of boats,Port\n4,Leith", "# of boats: 4; Port: Leith"),
+        ("#,Boat\n1,Tern", "#: 1; Boat: Tern"),
+        ("Pilot|Boat|Tons\nMoss,Ida|Tern\nOrr,Tom|Skua|7|\nRoe,Bo|Auk", "Pilot: Roe,Bo; Boat: Auk"),
+        ("Boat, Flags\nTern, red;blue\nSkua, red;white", "Boat: Skua; Flags: red;white"),
+        ('Part;Note\n"Bolt";"the \\"long\\" one; 2\\""', 'Part: Bolt; Note: the "long" one; 2"'),
+        ('Folder,Owner\n"C:\\logs\\","Ida"', "Folder: C:\\logs\\; Owner: Ida"),
+    ],
+)
+def test_comments_prose_and_backslashes_shift_no_cell(source, last):
+    assert read(source, "csv")[-1].endswith(last)
+
+
+def test_comments_are_read_and_count_as_rows():
+    document = parse("# Weighed in May\nBoat,Tons\nTern,4", "csv")
+    assert [document.place_at(document.text.index(word)).row for word in ("May", "Tern")] == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("header", "last"),
+    [
+        ("Boat,Port,Fare,Note\n,,£,", "Boat: Tern; Port: Leith; Fare £: 4; Note: full"),
+        ("Who,,Sales,\nBoat,Port,Fare,Note", "Who Boat: Tern; Who Port: Leith; Sales Fare: 4; Sales Note: full"),
+        (",,,Other\nBoat,Port,Fare,Note", "Boat: Tern; Port: Leith; Fare: 4; Other Note: full"),
+    ],
+)
+def test_a_unit_or_a_groups_name_heads_only_its_own_columns(header, last):
+    assert read(f"{header}\nSkua,Oban,7,late\nTern,Leith,4,full", "csv")[-1] == last
+
+
+def test_a_table_without_a_title_is_not_under_the_last_ones():
+    source = "Boats\nBoat,Tons\nTern,4\n\nPilots\nPilot,Age\nIda,40\n\nPort,Berths\nOban,9"
+    assert read(source, "csv")[-1] == "Port: Oban; Berths: 9"

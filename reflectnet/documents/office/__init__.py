@@ -1,4 +1,4 @@
-"""Word, PowerPoint and Excel files. Each format's library is imported only with its module."""
+"""Word, PowerPoint and Excel files. Each format is imported only when one is read."""
 
 from reflectnet.documents.office.archive import MAGIC, kind
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from io import BytesIO
 from typing import Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -20,6 +21,17 @@ MAGIC = (_ZIP, _COMPOUND)
 _FOLDERS: dict[str, Kind] = {"word": "docx", "ppt": "pptx", "xl": "xlsx"}
 _PARAGRAPH_AND_CELL_ENDS = (b"</w:p>", b"</a:p>", b"</c>", b"</x:c>")
 _BEFORE_XML = b"\xef\xbb\xbf\xfe\xff\0 \t\r\n"
+
+
+@dataclass
+class Usage:
+    """How much of each limit has been taken."""
+
+    members: int = 0
+    unpacked_bytes: int = 0
+    xml_bytes: int = 0
+    nodes: int = 0
+    elements: int = 0
 
 
 class Refusal(ValueError):
@@ -52,13 +64,18 @@ def kind(content: bytes) -> Kind | None:
     return found
 
 
-def checked(content: bytes) -> BytesIO:
-    """The file, if it is within the limits. A zip is never unpacked past the sizes that it declares."""
+def checked(content: bytes, used: Usage | None = None) -> BytesIO:
+    """The file, if it is within the limits. A zip is never unpacked past the sizes that it declares.
+
+    A file that is embedded in another is given that one's `used`, so that the limits hold for them together.
+    """
+    used = used or Usage()
     with reading(), ZipFile(BytesIO(content)) as archive:
         members = archive.infolist()
-        _require(len(members), MAX_MEMBERS, "parts")
-        _require(sum(member.file_size for member in members), MAX_UNPACKED_BYTES, "bytes")
-        size = nodes = elements = 0
+        used.members += len(members)
+        used.unpacked_bytes += sum(member.file_size for member in members)
+        _require(used.members, MAX_MEMBERS, "parts")
+        _require(used.unpacked_bytes, MAX_UNPACKED_BYTES, "bytes")
         for member in members:
             if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
                 raise BadZipFile(f"{member.filename} is packed in a way that Office does not use")
@@ -66,16 +83,15 @@ def checked(content: bytes) -> BytesIO:
                 opening = stream.read(64)
                 if opening.lstrip(_BEFORE_XML)[:1] not in (b"<", b""):
                     continue
-                size += member.file_size
-                _require(size, MAX_XML_BYTES, "bytes of XML")
+                used.xml_bytes += member.file_size
+                _require(used.xml_bytes, MAX_XML_BYTES, "bytes of XML")
                 xml = (opening + stream.read(member.file_size)).replace(b"\0", b"")  # so UTF-16 is counted too
-            nodes += xml.count(b"<") - xml.count(b"</") + xml.count(b'="') + xml.count(b"='")
-            _require(nodes, MAX_NODES, "XML elements and attributes")
-            require_elements(elements := elements + sum(map(xml.count, _PARAGRAPH_AND_CELL_ENDS)))
+            used.nodes += xml.count(b"<") - xml.count(b"</") + xml.count(b'="') + xml.count(b"='")
+            used.elements += sum(map(xml.count, _PARAGRAPH_AND_CELL_ENDS))
+            _require(used.nodes, MAX_NODES, "XML elements and attributes")
+            require_elements(used.elements)
             if b"<!ENTITY" in xml and not member.filename.endswith(".svg"):
                 raise BadZipFile(f"{member.filename} declares entities, which Office does not allow")
-            if member.filename == "_rels/.rels" and b"purl.oclc.org/ooxml" in xml:
-                raise Refusal("saved as Strict Open XML. Save it as an ordinary .docx, .pptx or .xlsx file")
     return BytesIO(content)
 
 

@@ -16,7 +16,8 @@ _MONTHS = "January February March April May June July August September October N
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _ROUNDING = Context(prec=700, rounding=ROUND_HALF_UP)
 _LONGEST_CODE = 255  # as in Excel
-_LAST_DAY = 2_957_000  # late in the year 9995, so either epoch can show it
+_END_OF_TIME = 2_958_466 - 1e-5  # the last second of the year 9999
+_DAYS_TO_1904 = 1462
 
 
 def shown(number: float, code: str, is_1904: bool = False) -> str:
@@ -25,13 +26,20 @@ def shown(number: float, code: str, is_1904: bool = False) -> str:
         return str(number)
     tokens, number = _section(_sections(code[:_LONGEST_CODE]), number)
     if any(map(_TIME_FIELD.fullmatch, tokens)):
-        text = _moment(number, tokens, is_1904) if 0 <= number < _LAST_DAY else _general(number)
+        is_in_calendar = 0 <= number < _END_OF_TIME - _DAYS_TO_1904 * is_1904
+        text = _moment(number, tokens, is_1904) if is_in_calendar else _general(number)
     elif not any(token in _DIGITS for token in tokens):
         text = "".join(_general(number) if token.lower() in ("general", "@") else _literal(token) for token in tokens)
     else:
         text = _figure(abs(number), tokens).strip()
         text = f"-{text}" if number < 0 and re.search("[1-9]", text) else text
     return " ".join(text.split())
+
+
+def hides_text(code: str) -> bool:
+    """Whether the fourth section, which is for text, is there and empty, as in ";;;"."""
+    tokens = _TOKEN.findall(code[:_LONGEST_CODE])
+    return tokens.count(";") == 3 and tokens[-1] == ";"
 
 
 @lru_cache(1024)

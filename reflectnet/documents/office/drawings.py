@@ -1,42 +1,58 @@
-"""Text in drawings, which Word and PowerPoint store alike: paragraphs, SmartArt, and the figures behind a chart."""
+"""Text in drawings, which Word, PowerPoint and Excel store alike."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from lxml import etree
-
-from reflectnet.documents import typography
-from reflectnet.documents.office import cell_formats, equations
-from reflectnet.documents.parts import Cell, Part, Table
+from reflectnet.documents import dingbats, typography
+from reflectnet.documents.office import equations
+from reflectnet.documents.office.counting import numeral
+from reflectnet.documents.office.package import TRUE
+from reflectnet.documents.parts import Part
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
-_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
-_DIAGRAM = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}"
-LINKED = (f"{_CHART}chart", f"{_DIAGRAM}relIds")
-_MAX_SERIES = 255  # as in Office
-
-
-def root(part: Any) -> Any:
-    """A part's XML, whether or not its library knows that kind of part."""
-    if hasattr(part, "element"):
-        return part.element
-    return etree.fromstring(part.blob, etree.XMLParser(resolve_entities=False))
+ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 
 
 def text(paragraph: Any) -> str:
     return " ".join(typography.joined(_runs(paragraph)).split())
 
 
-def linked(element: Any, owner: Any, seen: set[Any]) -> Iterator[Part | Table]:
-    """The chart or SmartArt that one of `LINKED` stands for, the first time that it is met."""
-    part = owner.rels[element.get(f"{R}id") or element.get(f"{R}dm")].target_part
-    if part not in seen:
-        seen.add(part)
-        if element.tag == f"{_CHART}chart":
-            yield from _chart(root(part))
+def whole_text(element: Any) -> str:
+    """Of all the paragraphs in it, on one line."""
+    return " ".join(filter(None, map(text, element.iter(f"{A}p"))))
+
+
+def paragraphs(shape: Any, has_bullets: bool = False) -> Iterator[Part]:
+    """`has_bullets` is for a shape whose paragraphs have one unless they say otherwise."""
+    counts: dict[int, int] = {}
+    for paragraph in shape.iter(f"{A}p"):
+        if not (line := text(paragraph)):
+            continue
+        depth = next((int(properties.get("lvl", "0")) for properties in paragraph.iterfind(f"{A}pPr")), 0)
+        counts = {level: count for level, count in counts.items() if level <= depth}
+        if (numbering := paragraph.find(f"{A}pPr/{A}buAutoNum")) is not None:
+            counts[depth] = counts.get(depth, int(numbering.get("startAt", "1")) - 1) + 1
+            yield Part("list", f"{numeral(counts[depth], numbering.get('type', ''))}. {line}")
+            continue
+        counts.pop(depth, None)
+        is_plain = paragraph.find(f"{A}pPr/{A}buNone") is not None
+        is_item = paragraph.find(f"{A}pPr/{A}buChar") is not None or (has_bullets and not is_plain)
+        yield Part("list", f"- {line}") if is_item else Part("paragraph", line)
+
+
+def is_hidden(shape: Any) -> bool:
+    """Of a shape or a group."""
+    properties = shape.find("*/{*}cNvPr")
+    return properties is not None and properties.get("hidden") in TRUE
+
+
+def children(element: Any) -> Iterator[Any]:
+    """What is stored in a newer form and in an older one is given in the newer."""
+    for child in element:
+        if child.tag == ALTERNATIVES:
+            yield from (inner for choice in child[:1] for inner in choice)
         else:
-            yield from (Part("list", f"- {line}") for each in root(part).iter(f"{A}p") if (line := text(each)))
+            yield child
 
 
 def _runs(paragraph: Any) -> Iterator[tuple[str, bool]]:
@@ -45,34 +61,19 @@ def _runs(paragraph: Any) -> Iterator[tuple[str, bool]]:
             style: Any = next(child.iter(f"{A}rPr"), {})
             is_raised = float(style.get("baseline", "0").rstrip("%")) > 0
             is_struck = style.get("strike", "noStrike") != "noStrike"
-            yield (" ", False) if is_struck else (child.findtext(f"{A}t", ""), is_raised)
+            yield (" ", False) if is_struck else (_as_it_looks(child), is_raised)
         elif child.tag == f"{A}br":
             yield " ", False
         else:
-            yield from ((equations.linear(each), False) for each in child.iter(f"{equations.MATH}oMath"))
+            yield from ((equations.linear(equation), False) for equation in child.iter(f"{equations.MATH}oMath"))
 
 
-def _chart(chart: Any) -> Iterator[Part | Table]:
-    """A row for each category, and a column for each series."""
-    title = " ".join(map(text, chart.iterfind(f"{_CHART}chart/{_CHART}title//{A}p")))
-    names, rows = [Cell("", is_header=True)], dict[tuple[int, str], dict[int, str]]()
-    for column, series in enumerate(chart.findall(f".//{_CHART}ser")[:_MAX_SERIES]):
-        names.append(Cell(series.findtext(f"{_CHART}tx//{_CHART}v", "").strip(), is_header=True))
-        labels = _points(series, "cat") or _points(series, "xVal")
-        for index, value in (_points(series, "val") or _points(series, "yVal")).items():
-            rows.setdefault((index, labels.get(index, "")), {})[column] = value
-    body = [
-        [Cell(label), *(Cell(values.get(column, "")) for column in range(max(values) + 1))]
-        for (_, label), values in sorted(rows.items(), key=lambda row: row[0])
-    ]
-    yield Part("paragraph", title)
-    yield Table([names, *body], title)
-
-
-def _points(series: Any, name: str) -> dict[int, str]:
-    code, points = series.findtext(f"{_CHART}{name}//{_CHART}formatCode"), dict[int, str]()
-    for point in series.iterfind(f"{_CHART}{name}//{_CHART}pt"):
-        value = point.findtext(f"{_CHART}v", "").strip()
-        is_number = code and value[-1:].isdigit()
-        points.setdefault(int(point.get("idx")), cell_formats.shown(float(value), code) if is_number else value)
-    return points
+def _as_it_looks(run: Any) -> str:
+    """A run has one font for its letters, and another for its private codes."""
+    written = run.findtext(f"{A}t", "")
+    for font in run.iterfind(f"{A}rPr/{A}latin"):
+        written = dingbats.read(written, font.get("typeface", ""))
+    for font in run.iterfind(f"{A}rPr/{A}sym"):
+        name = font.get("typeface", "")
+        written = "".join(dingbats.read(sign, name) if sign >= "\uf000" else sign for sign in written)
+    return str(written)

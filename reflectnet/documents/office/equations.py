@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from reflectnet.documents.office.word_styles import is_unseen, stated
+
 MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _BEFORE = {"den": "/", "sup": "^", "sub": "_"}
 
@@ -10,7 +12,9 @@ def linear(element: Any) -> str:
     name = str(element.tag).rpartition("}")[2]
     if name == "t":
         return element.text or ""
-    if name == "del" or name.endswith("Pr"):
+    if name in ("del", "moveFrom") or name.endswith("Pr"):
+        return ""
+    if name == "r" and any(is_unseen(stated(properties)) for properties in element.iterfind("{*}rPr")):
         return ""
     inner = [text for child in element if (text := linear(child))]
     if name == "d":

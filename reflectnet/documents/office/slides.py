@@ -1,103 +1,105 @@
 """A PowerPoint file: each slide's title, its shapes in reading order, and then the speaker's notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
-
-from pptx.package import Package
 
 from reflectnet.documents.assembly import extracted
 from reflectnet.documents.document import Document, Place
 from reflectnet.documents.notices import numbered
-from reflectnet.documents.office import archive, drawings
-from reflectnet.documents.office.counting import numeral
+from reflectnet.documents.office import archive, drawings, embedded, slide_shapes
 from reflectnet.documents.office.drawings import A
+from reflectnet.documents.office.package import TRUE, Member, Package, R, required
+from reflectnet.documents.office.slide_order import Block, in_order
+from reflectnet.documents.office.slide_shapes import Box, P, Shape, Template, role
 from reflectnet.documents.parts import Cell, Part, Table
 
-_P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
-_CHOICE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Choice"
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
-_TRUE = ("1", "true")
-_SAME_HEIGHT = 180_000  # half a centimetre
 
 
 def document(content: bytes) -> Document:
-    parts, hidden, pictures, seen = list[Part | Table](), [], [], set[Any]()
     with archive.reading():
-        presentation = Package.open(archive.checked(content)).main_document_part.presentation
-        for number, slide in enumerate(presentation.slides, start=1):
-            if slide.element.get("show", "1") not in _TRUE:
-                hidden.append(number)
-            elif slide.part not in seen:
-                seen.add(slide.part)
-                found = [part for part in _slide(slide, seen) if isinstance(part, Table) or part.text]
-                if not found and slide.element.find(f".//{_P}pic") is not None:
-                    pictures.append(number)
-                parts += _placed(found, Place(slide=number))
-    notices = [f"not read, as hidden: {numbered('slide', hidden)}"] if hidden else []
-    notices += [f"not read, as pictures with no text: {numbered('slide', pictures)}"] if pictures else []
-    return extracted(parts, notices)
+        package = Package(content)
+        found = list(parts(package))
+    return extracted(found, package.notices)
 
 
-def _placed(parts: list[Part | Table], place: Place) -> Iterator[Part | Table]:
-    """A slide without a title starts with an empty one, which ends the last slide's."""
-    if parts and not (isinstance(parts[0], Part) and parts[0].kind == "heading"):
-        yield Part("heading", "")
-    for part in parts:
+def parts(package: Package) -> Iterator[Part | Table]:
+    @cache
+    def template(member: Member, kind: str) -> Template | None:
+        for linked in member.all_linked(kind):
+            return loaded(linked, template(linked, "slideMaster") if kind == "slideLayout" else None)
+        return None
+
+    loaded = cache(Template)
+    presentation = package.main.root
+    sizes = presentation.iterfind(f"{P}sldSz")
+    page = next((Box(0, 0, float(size.get("cx")), float(size.get("cy"))) for size in sizes), None)
+    hidden, pictures = [], []
+    for number, entry in enumerate(presentation.iterfind(f"{P}sldIdLst/{P}sldId"), start=1):
+        slide = required(package.main.linked(entry.get(f"{R}id")))
+        if slide.root.get("show", "1") not in TRUE:
+            hidden.append(number)
+        elif slide.claim():
+            found = list(_slide(slide, template(slide, "slideLayout"), page))
+            if not found and slide.root.find(f".//{P}pic") is not None:
+                pictures.append(number)
+            yield from _placed(found, Place(slide=number))
+    if hidden:
+        package.notify(f"not read, as hidden: {numbered('slide', hidden)}")
+    if pictures:
+        package.notify(f"not read, as pictures with no text: {numbered('slide', pictures)}")
+
+
+def _placed(content: list[Part | Table], place: Place) -> Iterator[Part | Table]:
+    """An empty heading ends the last slide's title, since this one may have none."""
+    yield Part("heading", "")
+    for part in content:
         yield part._replace(place=place) if isinstance(part, Part) else part._replace(places=[place] * len(part.rows))
 
 
-def _slide(slide: Any, seen: set[Any]) -> Iterator[Part | Table]:
-    for shape in _shapes(slide.shapes):
-        if _role(shape) in _TITLES:
-            yield Part("heading", " ".join(filter(None, map(drawings.text, shape.iter(f"{A}p")))))
-        elif (table := shape.find(f".//{A}tbl")) is not None:
-            yield _table(table)
+def _slide(slide: Member, layout: Template | None, page: Box | None) -> Iterator[Part | Table]:
+    # A title is often put off the slide or behind a picture, where it still names the slide in the outline.
+    for element in slide.root.iterfind(f"{P}cSld/{P}spTree/{P}sp"):
+        if role(element) in _TITLES and not drawings.is_hidden(element) and (title := drawings.whole_text(element)):
+            yield Part("heading", title)
+            element.clear()
+    yield from in_order(_blocks(slide_shapes.shown(slide.root, layout, page), slide))
+    for notes in filter(Member.claim, slide.all_linked("notesSlide")):
+        for shape in slide_shapes.shown(notes.root, None, None):
+            if role(shape.element) not in _FURNITURE:
+                yield from drawings.paragraphs(shape.element)
+
+
+def _blocks(shapes: Sequence[Shape], slide: Member) -> list[Block]:
+    """A group's shapes stay together."""
+    blocks = []
+    for shape in shapes:
+        if shape.element.tag == f"{P}grpSp":
+            content = list(in_order(_blocks(shape.members, slide)))
         else:
-            yield from _paragraphs(shape, has_bullets=_role(shape) in ("body", "obj"))
-            for link in shape.iter(*drawings.LINKED):
-                yield from drawings.linked(link, slide.part, seen)
-    if slide.has_notes_slide and slide.notes_slide.part not in seen:
-        seen.add(slide.notes_slide.part)
-        for shape in _shapes(slide.notes_slide.shapes):
-            yield from _paragraphs(shape, has_bullets=False)
+            content = list(_content(shape.element, slide))
+        if any(isinstance(part, Table) or part.text for part in content):
+            blocks.append(Block(shape.box, content, _look(shape.element)))
+    return blocks
 
 
-def _shapes(shapes: Any) -> Iterator[Any]:
-    """The XML of each: the title, and then from the top down. A group's shapes stay together."""
-    for shape in sorted(shapes, key=_position):
-        element = shape.element
-        if element.tag == f"{_P}grpSp":
-            yield from _shapes(shape.shapes)
-        elif _role(element) not in _FURNITURE and element.find(f"*/{_P}cNvPr[@hidden='1']") is None:
-            yield element
-    yield from shapes._spTree.iterfind(f"*/{_CHOICE}/{_P}sp")  # python-pptx passes over shapes that hold an equation
+def _content(shape: Any, slide: Member) -> Iterator[Part | Table]:
+    if (table := shape.find(f".//{A}tbl")) is not None:
+        yield _table(table)
+    elif role(shape) not in _FURNITURE:
+        yield from drawings.paragraphs(shape, has_bullets=role(shape) in ("body", "obj"))
+        for link in shape.iter(*embedded.TAGS):
+            yield from embedded.parts(link, slide)
 
 
-def _position(shape: Any) -> tuple[bool, int, int]:
-    return _role(shape.element) not in _TITLES, round((shape.top or 0) / _SAME_HEIGHT), shape.left or 0
-
-
-def _role(shape: Any) -> str | None:
-    placeholder = shape.find(f"*/{_P}nvPr/{_P}ph")
-    return None if placeholder is None else str(placeholder.get("type", "obj"))
-
-
-def _paragraphs(shape: Any, has_bullets: bool) -> Iterator[Part]:
-    counts: dict[int, int] = {}
-    for paragraph in shape.iter(f"{A}p"):
-        if not (text := drawings.text(paragraph)):
-            continue
-        depth = next((int(each.get("lvl", "0")) for each in paragraph.iterfind(f"{A}pPr")), 0)
-        counts = {level: count for level, count in counts.items() if level <= depth}
-        if (numbering := paragraph.find(f"{A}pPr/{A}buAutoNum")) is not None:
-            counts[depth] = counts.get(depth, int(numbering.get("startAt", "1")) - 1) + 1
-            yield Part("list", f"{numeral(counts[depth], numbering.get('type', ''))}. {text}")
-            continue
-        counts.pop(depth, None)
-        is_plain = paragraph.find(f"{A}pPr/{A}buNone") is not None
-        is_item = paragraph.find(f"{A}pPr/{A}buChar") is not None or (has_bullets and not is_plain)
-        yield Part("list", f"- {text}") if is_item else Part("paragraph", text)
+def _look(shape: Any) -> tuple[str, ...]:
+    """Of its first run. A placeholder has its look from the layout, so its role stands for that."""
+    paragraph = next((run.getparent() for run in shape.iter(f"{A}r")), shape)
+    styles = [*paragraph.findall(f"{A}r[1]/{A}rPr"), *paragraph.findall(f"{A}pPr/{A}defRPr")]
+    size, weight = (next(filter(None, (style.get(name) for style in styles)), "") for name in ("sz", "b"))
+    return role(shape) or "", size, "bold" * (weight in TRUE)
 
 
 def _table(table: Any) -> Table:
@@ -105,13 +107,9 @@ def _table(table: Any) -> Table:
     return Table(
         [
             [
-                Cell(
-                    " ".join(filter(None, map(drawings.text, cell.iter(f"{A}p")))),
-                    int(cell.get("gridSpan", "1")),
-                    int(cell.get("rowSpan", "1")),
-                )
+                Cell(drawings.whole_text(cell), int(cell.get("gridSpan", "1")), int(cell.get("rowSpan", "1")))
                 for cell in row.iterfind(f"{A}tc")
-                if cell.get("hMerge") not in _TRUE and cell.get("vMerge") not in _TRUE
+                if cell.get("hMerge") not in TRUE and cell.get("vMerge") not in TRUE
             ]
             for row in table.iterfind(f"{A}tr")
         ]

@@ -19,3 +19,10 @@ def zipped(parts):
         for name, content in parts.items():
             archive.writestr(name, content)
     return stream.getvalue()
+
+
+def edited(content, name, old, new):
+    """The file with `old` replaced in one member."""
+    parts = members(content)
+    assert old in parts[name]
+    return zipped(parts | {name: parts[name].replace(old, new)})

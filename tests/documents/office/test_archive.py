@@ -117,3 +117,27 @@ def test_too_many_paragraphs_and_cells_are_refused(make, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ELEMENTS", 1)
     with pytest.raises(UserError, match="over the limit of 1 paragraphs"):
         parse(zipped(make()[0]))
+
+
+@each_format
+def test_strict_open_xml_is_read_as_the_usual_kind(make):
+    parts = make()[0]
+    usual = re.compile(rb"http://schemas.openxmlformats.org/(officeDocument|\w+ml)/2006/")
+    strict = {name: usual.sub(rb"http://purl.oclc.org/ooxml/\1/", content) for name, content in parts.items()}
+    assert strict != parts and parse(zipped(strict)).text == parse(zipped(parts)).text
+
+
+@each_format
+@pytest.mark.parametrize("target", ["../NULL", "#top", "media/lost%20one.png"])
+def test_a_link_to_nothing_is_passed_over(make, target):
+    link = f'<Relationship Id="lost" Type="x/image" Target="{target}"/></Relationships>'.encode()
+    assert (
+        "Tern" in parse(zipped({name: xml.replace(b"</Relationships>", link) for name, xml in make()[0].items()})).text
+    )
+
+
+@each_format
+def test_a_file_that_has_lost_its_body_a_slide_or_a_sheet_is_refused(make):
+    parts, main = make()
+    with pytest.raises(UserError, match="damaged"):
+        parse(zipped({name: content for name, content in parts.items() if name != main}))

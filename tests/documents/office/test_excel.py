@@ -1,16 +1,18 @@
 import random
 from datetime import date, datetime, time
+from io import BytesIO
 
 import pytest
+import xlsxwriter
 from openpyxl import Workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.styles import Font
+from openpyxl.styles import Font, PatternFill
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from reflectnet import parse
 from reflectnet.documents.office.cell_formats import shown
-from tests.documents.office.files import saved
+from tests.documents.office.files import edited, saved
 from tests.documents.reading import lines
 
 
@@ -39,6 +41,7 @@ def test_a_row_has_its_sheet_title_and_merged_headers_and_its_place():
     [
         (date(2024, 3, 5), "mm-dd-yy", "2024-03-05"),
         (datetime(2024, 3, 5, 14, 7), "ddd d mmmm yyyy h:mm AM/PM", "Tue 5 March 2024 2:07 PM"),
+        (date(9999, 12, 31), "yyyy-mm-dd", "9999-12-31"),
         (time(9, 30), "hh:mm", "09:30"),
         (0.125, "0.0%", "12.5%"),
         (True, "General", "TRUE"),
@@ -99,3 +102,71 @@ def test_a_far_cell_costs_nothing():
     file = book(["Boat", "Port"], ["Tern", "Leith"])
     file.active["XFD1048576"] = "End"
     assert parse(saved(file)).text == "Boat | Port\nTern | Leith\n\nEnd"
+
+
+def written(fill):
+    """By a program that cannot calculate."""
+    with xlsxwriter.Workbook(stream := BytesIO(), {"in_memory": True}) as file:
+        fill(file.add_worksheet())
+    return parse(stream.getvalue())
+
+
+def test_the_zero_that_stands_in_for_a_formulas_value_is_not_read():
+    def fill(sheet):
+        sheet.write_column("A1", ["Spent", "Owed", "Known", "May", "June"])
+        sheet.write_column("B1", [0, "=B1+7"])
+        sheet.write_formula("B3", "=B1+9", None, 9)
+        sheet.write_array_formula("B4:B5", "{=B1:B2*2}")
+
+    document = written(fill)
+    assert document.text == "Spent | 0\nOwed\nKnown | 9\nMay\nJune" and "3 of the formulas" in document.notices[0]
+
+
+def test_a_zero_that_excel_calculated_is_read():
+    content = edited(saved(book(["Owed", "=1-1"])), "xl/worksheets/sheet1.xml", b"<v></v>", b"<v>0</v>")
+    assert parse(edited(content, "xl/workbook.xml", b'fullCalcOnLoad="1"', b"")).text == "Owed | 0"
+
+
+def test_a_cell_in_a_hidden_column_or_row_is_cited_as_hidden():
+    file = book(["Boat", "Cost", "Tax", "Fare"], ["Tern", 31, 32, 33], ["Skua", 41, 42, 43])
+    file.active.column_dimensions.group("B", "C", hidden=True)
+    file.active.row_dimensions[3].hidden = True
+    document = parse(saved(file))
+    assert [str(document.place_at(document.text.index(cell))) for cell in ("Tern", "32", "33", "43")] == [
+        "sheet Sheet1, row 2",
+        "sheet Sheet1, row 2, hidden column",
+        "sheet Sheet1, row 2",
+        "sheet Sheet1, row 3, hidden row",
+    ]
+
+
+def test_cells_that_their_style_blanks_are_not_read_and_ticks_are():
+    file = book(["white", "blank", "on navy", "P"])
+    file.active["A1"].font = file.active["C1"].font = Font(color="FFFFFF")
+    file.active["B1"].number_format = ";;;"
+    file.active["C1"].fill = PatternFill("solid", "000080")
+    file.active["D1"].font = Font(name="Wingdings 2")
+    assert parse(saved(file)).text == "on navy | ✓"
+
+
+def test_a_text_box_is_read_and_cited_by_its_row():
+    document = written(lambda sheet: sheet.insert_textbox("C7", "No dogs.\nNo bikes."))
+    assert lines(document) == ["No dogs.", "No bikes."] and str(document.place_at(0)) == "sheet Sheet1, row 7, text box"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("xl/styles.xml", b'<color theme="1"/>', b'<color rgb="red"/><family val="34"/>'),
+        ("xl/styles.xml", b'"gray125"', b'"dotted"'),
+        ("xl/worksheets/sheet1.xml", b"<sheetPr>", b'<sheetPr odd="1"><tabColor rgb="F00"/>'),
+    ],
+)
+def test_a_quirk_in_the_styling_refuses_nothing(name, old, new):
+    assert parse(edited(saved(book(["Tern", 4])), name, old, new)).text == "Tern | 4"
+
+
+def test_a_date_that_is_written_out_is_shown_in_its_format():
+    file = book([date(2024, 3, 5)])
+    file.iso_dates, file.active["A1"].number_format = True, "d mmm yyyy"
+    assert parse(saved(file)).text == "5 Mar 2024"
