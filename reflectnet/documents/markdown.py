@@ -12,7 +12,7 @@ import numpy as np
 import pyromark
 from pyromark import Options
 
-from reflectnet.documents import html
+from reflectnet.documents import html, site_markup
 from reflectnet.documents.assembly import in_place
 from reflectnet.documents.document import Document
 from reflectnet.documents.limits import require, require_elements
@@ -47,7 +47,6 @@ _FRONT_MATTER = re.compile(
     rb"\s*(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'-]+ ?[:=])(.{0,20000}?)^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M
 )
 _TITLE = re.compile(rb"^title ?[:=][ \t]*[\"']?(\w[^\r\n]*?)[\"']?\r?$", re.MULTILINE)
-_SITE_MARKUP = re.compile(rb"^:::+[ \t]*\w*(?=[ \t]*\r?$)|(?<= )\{#[\w:.-]+\}(?=[ \t]*\r?$)", re.MULTILINE)
 _BULLET = re.compile(rb"\s*(\d+[.)]|[-+*])")
 _IN_HTML = re.compile(
     rb"<!--.*?(?:-->|\Z)|(</?[A-Za-z](?:\"[^\"<]*\"|'[^'<]*'|[^<>])*+>)|<[!?][^<>]*>|(&#?\w{1,32};)|([^<&]+|.)", re.S
@@ -66,6 +65,7 @@ def document(text: str) -> Document:
 class _Page:
     def __init__(self, source: bytes) -> None:
         self._source = source
+        self._continuations = np.flatnonzero(np.frombuffer(source, np.uint8) >> 6 == 2)  # bytes that start no character
         self._pieces: list[str] = []
         self._texts: list[str] = []
         self._edges = array("q")  # each run's start and end: in bytes, and once `markup` is done in characters
@@ -75,8 +75,8 @@ class _Page:
 
     def markup(self) -> str:
         offset = self._front_matter()
-        # Site generators add fences around a note, and anchors to headings.
-        body = _SITE_MARKUP.sub(lambda found: b" " * len(found[0]), self._source[offset:]).decode()
+        self._source = self._source[:offset] + site_markup.masked(self._source[offset:])
+        body = self._source[offset:].decode()
         fields = self._definitions_of_no_link(body, offset)
         html_block: list[tuple[int, int]] = []
         for event, stretch in _PARSER.events_with_range(body):
@@ -100,10 +100,9 @@ class _Page:
         while fields:
             self._paragraph(*fields.pop())
         self._tag("")
-        if not self._source.isascii():
-            continuations = np.flatnonzero(np.frombuffer(self._source, np.uint8) >> 6 == 2)
+        if len(self._continuations):
             edges = np.frombuffer(self._edges, np.int64)
-            edges -= continuations.searchsorted(edges)
+            edges -= self._continuations.searchsorted(edges)
         markup, self._pieces = "".join(self._pieces), []
         return markup
 
@@ -214,6 +213,10 @@ class _Page:
         self._run(self._source[start:end].decode(), start, end)
 
     def _run(self, text: str, start: int, end: int) -> None:
+        if site_markup.MASK in text:
+            for run in site_markup.unmasked(self._source, start, end):
+                self._run(*run)
+            return
         self._texts.append(text)
         self._edges.extend((start, end))
 

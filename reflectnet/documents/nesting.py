@@ -21,12 +21,26 @@ VOID = names("area base basefont br col embed frame hr img input keygen link met
 SELF_ENDING = names("p li dt dd tr td th thead tbody tfoot colgroup option optgroup rt rp html head body")
 _FORMATTING = names("b big code em font i nobr s small strike strong tt u")  # opened again in each new paragraph
 _INLINE = _FORMATTING | names("a span sup sub label")
+_NAME_AND_ATTRIBUTES = r"(/?)([a-z][^\s/<>]*+)((?:[^>=]++|=\s*+(?:\"[^\"]*+\"|'[^']*+')?)*+)"
 _TAG = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(?:script|style)[\s>].*?(?:</s(?:cript|tyle)|\Z)|(/?)([a-z][^\s/<>]*+)"
-    r"((?:[^>=]++|=\s*+(?:\"[^\"]*+\"|'[^']*+')?)*+))",
+    rf"<(?:!--.*?(?:-->|\Z)|(?:script|style)[\s>].*?(?:</s(?:cript|tyle)|\Z)|{_NAME_AND_ATTRIBUTES})",
     re.IGNORECASE | re.DOTALL,
 )
+_XML_TAG = re.compile(f"<{_NAME_AND_ATTRIBUTES}", re.IGNORECASE)
+_XHTML = re.compile(r"<\?xml\s|www\.w3\.org/1999/xhtml|DTD XHTML")
+_OPENING_CHARACTERS = 4096
 _ATTRIBUTE = re.compile(r"""[^\s/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?""")
+
+
+def with_empty_tags_closed(markup: str) -> str:
+    """In XHTML `<script/>` is a whole element. To HTML's parser it only opens one, which takes in all that follows."""
+
+    def closed(tag: re.Match[str]) -> str:
+        slash, name, attributes = tag.groups("")
+        is_empty = not slash and attributes.endswith("/") and name.lower() not in VOID
+        return f"<{name}{attributes[:-1]}></{name}" if is_empty else tag[0]
+
+    return _XML_TAG.sub(closed, markup) if _XHTML.search(markup, 0, _OPENING_CHARACTERS) else markup
 
 
 def unclosed_tags(markup: str) -> set[str]:

@@ -1,13 +1,12 @@
 """Which elements of a page are read: what a visitor can see or open, less navigation and what is struck out."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from reflectnet.documents.css import Attributes, Styles
 from reflectnet.documents.nesting import names
-
-Attributes = Mapping[str, str | None]
 
 _NO_TEXT = names("script style template iframe noframes noembed annotation annotation-xml rt rp -comment")
 _FURNITURE = names("nav svg canvas select datalist audio video del s strike")
@@ -16,8 +15,6 @@ _CLASSES = names(
     "navbox vertical-navbox navbar breadcrumb breadcrumbs toc catlinks ambox mw-editsection editsection mw-jump-link "
     "mw-cite-backlink headerlink skip-link sortkey footnote-ref footnote-reference footnote-backref katex-html"
 )
-_HIDDEN = re.compile(r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)", re.IGNORECASE)
-_STRUCK = re.compile(r"(?:^|;)\s*text-decoration(?:-line)?\s*:[^;]{0,50}line-through", re.IGNORECASE)
 _FOLDING = re.compile(r"accordion|collaps|tab-?(?:pane|content)|faq", re.IGNORECASE)
 _TOGGLES = ("aria-controls", "data-target", "data-bs-target")
 
@@ -25,6 +22,7 @@ _TOGGLES = ("aria-controls", "data-target", "data-bs-target")
 class Visibility:
     def __init__(self, tree: LexborHTMLParser, unclosed: set[str], text_of: Callable[[LexborNode], str]) -> None:
         self._unclosed, self._text_of = unclosed, text_of
+        self._styles = Styles(tree, text_of)
         self._heading = tree.css_first("h1")
         self._around_content: set[int] = set()
         for content in tree.css("body, main, [role=main]"):  # some pages hide it all until a script has run
@@ -50,16 +48,18 @@ class Visibility:
             return self._heading is None or self._text_of(self._heading) != self._text_of(node)
         if tag == "noscript":
             return len(text := self._text_of(node)) > 300 or "javascript" not in text.lower()
-        if not attributes or node.mem_id in self._around_content:
+        if tag == "dialog" and "open" not in attributes:
+            return False
+        if not (attributes or self._styles.has_rules_for(node)) or node.mem_id in self._around_content:
             return True
         roles, classes = (attributes.get("role") or "").lower().split(), (attributes.get("class") or "").split()
         if not (_ROLES.isdisjoint(roles) and _CLASSES.isdisjoint(classes)):
             return False
         if "tab" in roles and any(attributes.get(name) for name in _TOGGLES):  # it is read as its panel's heading
             return False
-        if _STRUCK.search(attributes.get("style") or "") or self._is_note_mark(node, tag, attributes, classes):
+        if self._styles.is_struck(node, attributes) or self._is_note_mark(node, tag, attributes, classes):
             return False
-        return not _is_hidden(attributes) or self._can_be_opened(node, attributes)
+        return not self._styles.is_hidden(node, attributes) or self._can_be_opened(node, attributes)
 
     def opens_a_panel(self, button: LexborNode) -> bool:
         """Whether a button is an accordion's question or a tab's name, and not "Copy" or "Menu"."""
@@ -70,14 +70,14 @@ class Visibility:
             any(name in attributes for name in ("aria-expanded", *_TOGGLES))
             or bool(_FOLDING.search(attributes.get("class") or ""))
             or (button.parent is not None and button.parent.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "dt"))
-            or (after is not None and _is_hidden(after.attributes))
+            or (after is not None and self._styles.is_hidden(after, after.attributes))
             or self._text_of(button).endswith("?")
         )
 
     def _can_be_opened(self, node: LexborNode, attributes: Attributes) -> bool:
         if attributes.get("role") == "tabpanel" or attributes.get("id") in self.toggles:
             return True
-        if _FOLDING.search(attributes.get("class") or ""):
+        if _FOLDING.search(attributes.get("class") or "") or self._styles.can_be_revealed(node):
             return True
         if (first := node.first_child) is not None and first.tag == "math":  # shown as a picture
             return True
@@ -93,12 +93,6 @@ class Visibility:
             return False
         is_raised = any(each is not None and each.tag == "sup" for each in (node.parent, node.first_child))
         return bool(re.fullmatch(r".{0,8}" if is_raised else r"\[\d{1,3}\]|[\xb6#\u21a9]\W?", self._text_of(node)))
-
-
-def _is_hidden(attributes: Attributes) -> bool:
-    return attributes.get("hidden", "until-found") != "until-found" or bool(
-        _HIDDEN.search(attributes.get("style") or "")
-    )
 
 
 def _neighbour(node: LexborNode, side: str) -> LexborNode | None:

@@ -177,3 +177,34 @@ def test_any_markup_gives_a_consistent_document():
     for _ in range(600):
         source = "".join(rng.choice([*rng.sample(pieces, 2), arbitrary_text(rng, 3)]) for _ in range(rng.randrange(60)))
         check_consistent(parse(source, "html"))
+
+
+@pytest.mark.parametrize(
+    ("between", "context"),
+    [
+        ("<aside><h2>Offers</h2>Save.</aside>", "Ferry > Fares"),
+        ("<div class='alert'><h1>Mind</h1>Ice.</div>", "Ferry > Fares"),
+        ("<details><summary>More</summary><h2>Cars</h2>Ten.</details>", "Ferry > Fares"),
+        ("<section><h3>Cars</h3>Ten.</section>", "Ferry > Fares"),
+        ("<section><h2>Cars</h2>Ten.</section>", "Ferry"),
+        ("<section><h2>Cars</h2></section>", "Ferry > Cars"),
+        ("<footer>", ""),
+    ],
+)
+def test_a_heading_reaches_no_further_than_what_it_is_in(between, context):
+    assert parse(f"<h1>Ferry</h1><h2>Fares</h2>Low.{between}<p>{FACT}", "html").passages[-1].context == context
+
+
+def test_an_empty_element_of_xhtml_takes_in_nothing():
+    head = '<html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script src="a/b.js"/></head>'
+    assert parse(f'{head}<body><div hidden="hidden"/><p>{FACT}<br/></p></body></html>', "html").text == FACT
+
+
+def test_boxes_in_a_font_of_symbols_are_told_apart():
+    source = """<font face="Wingdings">o</font> Day <span style="font-family: 'Wingdings 2'">T</span> Night"""
+    assert parse(source, "html").text == "☐ Day ☒ Night"
+
+
+def test_a_table_within_a_cell_keeps_the_name_of_its_row():
+    inner = "<table><tr><th>Role<th>Name<tr><td>Pilot<td>Ida<tr><td>Cook<td>Tom</table>"
+    assert read(f"<table><tr><td>Tern<td>{inner}</table>", "html")[-1] == "[Tern] Role: Cook; Name: Tom"

@@ -116,3 +116,24 @@ def test_a_site_generators_fences_and_anchors_are_not_read():
         "[GET /boats/{id}] Call it.",
         "[GET /boats/{id}] It is cached.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "lines"),
+    [
+        ("No dogs.\n{: .callout}\n\n{% include née.html %}\n\nOn [deck](d){:target='_top'}.", ["No dogs.", "On deck."]),
+        ("{% comment %}\nIt was 5.\n\nOr 4.\n{% endcomment %}\nIt is 6. {/* or\n7 */}", ["It is 6."]),
+        ("{% hint style='info' %}\nNo dogs.\n{% endhint %}", ["No dogs."]),
+        ('{%\ninclude note.html\ntype="red"\ntitle="Dogs"\ncontent="On a **lead**."\n%}', ["Dogs: On a lead."]),
+        ("{% if x %}4{% else %}5{% endif %} [days]({{ site.url }}/a)", ["4 5 days"]),
+        ("import Tabs from './tabs';\n\nWrite `{% include x %}` or {a: 1}.", ["Write {% include x %} or {a: 1}."]),
+        ("```\n{: .callout}\n```\n\n{% raw %}{% if %}{% endraw %}", ["{: .callout}", "{% if %}"]),
+    ],
+)
+def test_a_site_generators_tags_are_not_read_but_the_words_that_they_show_are(source, lines):
+    assert read(source, "markdown") == lines
+
+
+def test_offsets_hold_past_a_tag():
+    document = parse("{% include née.html %} Zoë {: .é} rows", "markdown")
+    assert [document.quote(Span(index, index + 1)) for index in range(2)] == ["Zoë", "rows"]
