@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from reflectnet.documents.annotation import Span
+from reflectnet.documents.blocks import Block, RowEdges, section_end
+from reflectnet.documents.clauses import with_clauses
 from reflectnet.documents.document import Integers, Passage, PassageKind
 from reflectnet.documents.parts import Part
+from reflectnet.documents.releases import with_releases
 
 CONTEXT_WORDS = 30
 LIST_CHARACTERS = 1200  # a longer list is several passages, so that each can be ranked and read whole
@@ -22,50 +26,70 @@ _ANNOUNCES = re.compile(  # not "below the line" or "the following year"
 
 
 class Outline:
-    """Takes a document's parts in order. Its passages are in characters until `passages` is called."""
+    """Takes a document's parts in order. Which of them are headings is settled only when it has them all."""
+
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+
+    @property
+    def is_in_list(self) -> bool:
+        return bool(self._blocks) and self._blocks[-1].kind == "list"
+
+    def add_part(self, start: int, end: int, part: Part) -> None:
+        as_read = part.text if len(part.text) == end - start else "".join([run.text for run in part.runs])
+        self._blocks.append(Block(part.kind, as_read, start, part.level))
+
+    def add_rows(self, rows: Sequence[RowEdges], has_caption: bool) -> None:
+        if rows:
+            self._blocks.append(Block("table", "", rows[0][0], rows=rows, has_caption=has_caption))
+
+    def end_section(self, level: int) -> None:
+        self._blocks.append(section_end(level))
+
+    def passages(self, word_starts: Integers) -> list[Passage]:
+        passages = _Passages()
+        for block in with_clauses(list(with_releases(self._blocks))):
+            passages.add(block)
+        return passages.in_words(word_starts)
+
+
+class _Heading(NamedTuple):
+    level: int
+    text: str
+    is_read: bool = True
+    """A clause's bare number is cited, but would tell the model nothing."""
+
+
+class _Passages:
+    """They are in characters until `in_words` is called."""
 
     def __init__(self) -> None:
         self._passages: list[Passage] = []
-        self._levels: list[int] = []
-        self._headings: tuple[str, ...] = ()
+        self._above: list[_Heading] = []
+        self._cited: tuple[str, ...] = ()  # the texts of those above, which all the passages of a section share
+        self._read: tuple[str, ...] = ()
         self._previous = ""  # the last paragraph, if nothing has come since
         self._list_from: int | None = None  # the open list's first passage
         self._lead_in = ""
 
-    @property
-    def is_in_list(self) -> bool:
-        return self._list_from is not None
-
-    def add_part(self, start: int, end: int, part: Part) -> None:
-        if part.kind == "list":
-            self._add_item(start, end)
-        else:
+    def add(self, block: Block) -> None:
+        if block.kind != "list":
             self._close_list()
-            if part.kind == "heading":
-                self._add_heading(start, end, part)
-            elif part.kind == "code" and self._announcement() and end - self._passages[-1].start <= LIST_CHARACTERS:
-                self._passages[-1] = self._passages[-1]._replace(end=end)
-            else:
-                self._add(start, end, "paragraph")
-        self._previous = part.text if part.kind == "paragraph" else ""
+        if block.kind == "list":
+            self._add_item(block.start, block.end)
+        elif block.kind == "table":
+            self._add_rows(block)
+        elif block.kind == "heading":
+            self._add_heading(block)
+        elif block.kind == "number":
+            self._set_headings([*self._outside(block.level), _Heading(block.level, block.text, is_read=False)])
+        elif block.kind == "code" and self._announcement() and block.end - self._passages[-1].start <= LIST_CHARACTERS:
+            self._passages[-1] = self._passages[-1]._replace(end=block.end)
+        else:
+            self._add(block.start, block.end, "paragraph")
+        self._previous = block.text if block.kind == "paragraph" else ""
 
-    def add_rows(self, rows: Sequence[tuple[int, int, tuple[str, ...]]], has_caption: bool) -> None:
-        """Each row's start, end and labels. A sentence that announces the table stands in for a caption."""
-        if not rows:
-            return
-        self._close_list()
-        caption, whole = "" if has_caption else self._announcement(), Span(rows[0][0], rows[-1][1])
-        for start, end, labels in rows:
-            self._add(start, end, "table", (caption, *labels), whole)
-        self._previous = ""
-
-    def end_section(self, level: int) -> None:
-        self._close_list()
-        self._previous = ""
-        depth = sum(above < level for above in self._levels)
-        self._levels, self._headings = self._levels[:depth], self._headings[:depth]
-
-    def passages(self, word_starts: Integers) -> list[Passage]:
+    def in_words(self, word_starts: Integers) -> list[Passage]:
         self._close_list()
         edges = np.array([(each.start, each.end, *(each.whole or each)[:2]) for each in self._passages], np.int64)
         span = lru_cache(1)(Span)  # a table's rows share theirs
@@ -79,15 +103,32 @@ class Outline:
     def _add(
         self, start: int, end: int, kind: PassageKind, labels: Sequence[str] = (), whole: Span | None = None
     ) -> None:
-        self._passages.append(Passage(start, end, kind, _context((*self._headings, *labels)), whole, self._headings))
+        self._passages.append(Passage(start, end, kind, _context((*self._read, *labels)), whole, self._cited))
 
-    def _add_heading(self, start: int, end: int, part: Part) -> None:
-        self.end_section(part.level)
-        heading = _shortened(part.text)
-        if self._levels == [0] and heading.casefold() in self._headings[0].casefold() and part.level == 1:
-            self._levels, self._headings = [], ()  # a page's title repeats its first heading, with the site's name
-        self._add(start, end, "heading")
-        self._levels, self._headings = [*self._levels, part.level], (*self._headings, heading)
+    def _add_rows(self, table: Block) -> None:
+        """A sentence that announces the table stands in for a caption."""
+        caption, whole = "" if table.has_caption else self._announcement(), Span(table.start, table.rows[-1][1])
+        for start, end, labels in table.rows:
+            self._add(start, end, "table", (caption, *labels), whole)
+
+    def _add_heading(self, block: Block) -> None:
+        above, text = self._outside(block.level), _shortened(block.text).rstrip(" -\u2013\u2014") or "-"
+        is_under_title = [heading.level for heading in above] == [0] and block.level == 1
+        if block.text and is_under_title and text.casefold() in above[0].text.casefold():
+            above = []  # a page's title repeats its first heading, with the site's name
+        self._set_headings(above)
+        if block.text:
+            self._add(block.start, block.end, "heading")
+            self._set_headings([*above, _Heading(block.level, text)])
+
+    def _outside(self, level: int) -> list[_Heading]:
+        """The headings that one of this level stands under."""
+        return [heading for heading in self._above if heading.level < level]
+
+    def _set_headings(self, above: list[_Heading]) -> None:
+        self._above = above
+        self._cited = tuple(heading.text for heading in above)
+        self._read = tuple(heading.text for heading in above if heading.is_read)
 
     def _add_item(self, start: int, end: int) -> None:
         if self._list_from is None:
@@ -110,7 +151,7 @@ class Outline:
 
     def _announcement(self) -> str:
         """The last sentence of the paragraph just before, if it points to what comes next."""
-        sentence = _SENTENCE_BREAK.split(" ".join(self._previous[-_LABEL_CHARACTERS:].split()))[-1]
+        sentence = _SENTENCE_BREAK.split(" ".join(self._previous.rstrip()[-_LABEL_CHARACTERS:].split()))[-1]
         return sentence if _ANNOUNCES.search(sentence) else ""
 
     def _label(self) -> str:
@@ -119,7 +160,7 @@ class Outline:
 
 
 def _shortened(text: str) -> str:
-    return " ".join(text.strip()[:_LABEL_CHARACTERS].split())
+    return " ".join(text.strip()[:_LABEL_CHARACTERS].split()).replace("\xad", "")
 
 
 @lru_cache(64)

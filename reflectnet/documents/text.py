@@ -1,5 +1,7 @@
 """Plain text, hard-wrapped or with a paragraph on each line."""
 
+from collections.abc import Iterator
+
 import regex
 
 from reflectnet.documents.assembly import in_place
@@ -10,7 +12,13 @@ from reflectnet.documents.parts import Part, Run
 _WRAPPED = 120  # nobody wraps text wider than this
 _LINE = regex.compile(r"([^\r\n\f\u2029]*)(\r\n|[\r\n\f\u2029]|\Z)")
 _ITEM = regex.compile(r"\s*+(?:[-*+\u2022]|\d{1,2}[.)])[ \t]+\S")
-_UNDERLINED = regex.compile(r"\s*+(\w[^\r\n]{0,100})(?:\r\n?|\n)([-=~^])\2{2,}+\s*+")
+_RULES = "=-~^*#+"  # under a heading, from the outermost to the innermost
+_UNDERLINED = regex.compile(
+    rf"\s*+(?P<over>(?P<rule>[{regex.escape(_RULES)}])(?P=rule){{2,}}+[ \t]*+(?:\r\n?|\n)[ \t]*+)?"
+    rf"(?P<title>[\w\[][^\r\n]{{0,100}})(?:\r\n?|\n)[ \t]*+"
+    rf"(?P<under>(?P<rule>[{regex.escape(_RULES)}])(?P=rule){{2,}}+)[ \t]*+(?:\r\n?|\n|\Z)\s*+"
+)
+_NO_TITLE = regex.compile(r"\w(?: {3}|\t)\s*+\w|/s/|^By:")  # the names of columns, or a signature
 _SENTENCE_END = regex.compile(r"(?r)\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*(\s?\[\d+\])*\s*")  # matched from the right
 
 
@@ -23,7 +31,7 @@ def document(text: str) -> Document:
                 stretches.append((start, line.end()))
                 require_elements(len(stretches))
             start = line.end()
-    return in_place(text, (_typed(text, *stretch) for stretch in stretches))
+    return in_place(text, (part for stretch in stretches for part in _typed(text, *stretch)))
 
 
 def paragraph(text: str) -> Document:
@@ -41,11 +49,18 @@ def ends_sentence(line: str) -> bool:
     return bool(_SENTENCE_END.match(line.rstrip()[-200:]))
 
 
-def _typed(text: str, start: int, end: int) -> Part:
-    """A line with a rule under it is a heading, as in reStructuredText. A bullet or a number starts a list."""
-    if heading := _UNDERLINED.fullmatch(text, start, end):
-        return _part(text, *heading.span(1))._replace(kind="heading", level=1 + "=-~^".index(heading[2]))
-    return _part(text, start, end)._replace(kind="list" if _ITEM.match(text, start, end) else "paragraph")
+def _typed(text: str, start: int, end: int) -> Iterator[Part]:
+    """A line with a rule under it is a heading. A bullet or a number starts a list."""
+    while (heading := _UNDERLINED.match(text, start, end)) and not _NO_TITLE.search(heading["title"]):
+        # With text right below it, a rule of another length may only divide two lines.
+        is_fitted = abs(len(heading["under"]) - len(heading["title"].rstrip())) <= 3
+        if not (is_fitted or heading["over"] or heading.end() == end or _ITEM.match(text, heading.end(), end)):
+            break
+        level = 1 + 2 * _RULES.index(heading["rule"]) + (not heading["over"])
+        yield _part(text, *heading.span("title"))._replace(kind="heading", level=level)
+        start = heading.end()
+    if start < end:
+        yield _part(text, start, end)._replace(kind="list" if _ITEM.match(text, start, end) else "paragraph")
 
 
 def _part(text: str, start: int, end: int) -> Part:

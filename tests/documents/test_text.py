@@ -75,3 +75,10 @@ def test_typed_headings_lists_and_fields_keep_their_place(ending):
         "[Trips > Kit] Bring these: - a pen - a pad",
         "[Trips > Kit] Leader: Ida; Port: Leith",
     ]
+
+
+def test_a_title_needs_no_blank_line_below_its_rule_and_a_signature_is_none():
+    text = (
+        "Trips\n=====\nDaily.\n\n*****\nFares\n*****\nLow.\n\nBy: /s/ Ida\n-----------\n\nBoat    Tons\n------------\n"
+    )
+    assert [passage.headings for passage in parse(text, "text").passages][-3:] == [("Trips", "Fares")] * 3
