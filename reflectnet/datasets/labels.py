@@ -27,10 +27,9 @@ def label(question: Question) -> Label | None:
     """None if the question is unlabelled. Without a kind, the other fields decide it."""
     if question.answers is None and not question.kind and not question.evidence:
         return None
-    answers, kind = question.accepted or (), question.kind.replace("/", "-").replace("_", "-")
-    if (
-        kind == "several" and answers and all(len(parts) == 1 for parts in answers)
-    ):  # the parts, in no list of their own
+    answers = question.accepted or ()
+    kind = question.kind.replace("/", "-").replace("_", "-")
+    if kind == "several" and answers and all(len(parts) == 1 for parts in answers):  # the parts are in no list
         listed = [text for [text] in answers]
         answers = (tuple(listed if len(listed) > 1 else filter(None, _BETWEEN_PARTS.split(listed[0]))),)
     found = _kind(answers, question.evidence)
@@ -62,6 +61,10 @@ class _File:
         return Locator(self.document)
 
     @cached_property
+    def real_path(self) -> str:
+        return os.path.realpath(self.document.source or "")
+
+    @cached_property
     def page(self) -> str:
         """From the content, so that it is the same in every checkout, whatever its line ends."""
         return hashlib.sha256(Path(self.document.source or "").read_bytes().replace(b"\r\n", b"\n")).hexdigest()
@@ -76,9 +79,12 @@ class Library:
         self._characters = 0
 
     def example(self, question: Question, name: str) -> Example:
-        right, files = label(question), self._files(named_path(self._labels, name))
-        has_place = right and (right.evidence or right.kind in ("span", "several"))
-        found = locate(right, question.text, [file.locator for file in files]) if right and has_place else []
+        right = label(question)
+        files = self._files(named_path(self._labels, name))
+        also_asked = [file for other in question.also_files for file in self._files(named_path(self._labels, other))]
+        # A file may be named twice, or lie in a folder that is named too.
+        asked = {file.real_path: file for file in [*also_asked, *files]}.values()
+        found = _places(right, question, files) if right else []
         holder = files[found[0][0] if found else 0]
         annotations = tuple(annotation for number, annotation in found if files[number] is holder)
         if right and right.kind in ("yes-no", "none") and not annotations:
@@ -92,7 +98,7 @@ class Library:
             question.page or holder.page,
             "files",
             label=right,
-            others=tuple(file.document for file in files if file is not holder),
+            others=tuple(file.document for file in asked if file is not holder),
             ambiguous=len(found) > places_meant,
         )
 
@@ -113,6 +119,14 @@ class Library:
             self._characters += _size(files)
         self._kept[path] = files
         return files
+
+
+def _places(right: Label, question: Question, files: list[_File]) -> list[tuple[int, Annotation]]:
+    """Each passage that the label may mean, with the number of its file."""
+    if not right.evidence and right.kind not in ("span", "several"):
+        return []
+    marked = files[0].locator.marked(right, question.starts) if question.starts and len(files) == 1 else None
+    return [(0, marked)] if marked else locate(right, question.text, [file.locator for file in files])
 
 
 def _kind(answers: Accepted, evidence: str) -> Kind:

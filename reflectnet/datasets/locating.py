@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -80,6 +81,24 @@ class Locator:
         return [
             Annotation(long, (), yes_or_no(label.answers)) for long in dict.fromkeys(map(self._holding_most, quotes))
         ]
+
+    def marked(self, label: Label, starts: Sequence[int]) -> Annotation | None:
+        """The label at the characters where its texts were marked. None if the document has others there by now."""
+        is_quoted = label.kind in ("span", "several")
+        texts = label.answers[0] if is_quoted else label.quotes[:1]
+        if not texts or len(texts) != len(starts):
+            return None
+        spans = []
+        for text, start in zip(texts, starts, strict=True):
+            evenly_spaced = re.compile(r"\s*" + r"\s+".join(map(re.escape, text.split())))
+            match = evenly_spaced.match(self.document.text, start) if 0 <= start < len(self.document.text) else None
+            span = match and self.document.words_at(*match.span())
+            if not span or span.start >= span.end or not self._touched(span):
+                return None
+            spans.append(span)
+        if is_quoted:
+            return self._choose([[span] for span in spans], asked={})
+        return Annotation(self._holding_most(spans[0]), (), yes_or_no(label.answers))
 
     def likeness(self, annotation: Annotation, asked: Asked) -> float:
         if annotation.short:

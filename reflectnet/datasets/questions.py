@@ -26,7 +26,9 @@ _LABELS = {
     "kind",
     "evidence",
     "also_evidence",
+    "starts",
 }
+_ANSWER_FIELDS = {"best_guess", "calibrated", "citation"}  # those of `ask --json`
 _PAGE_NUMBER = regex.compile(
     r"(p+\.?|pages?)?[\d\s,.\p{Pd}]+", regex.IGNORECASE
 )  # which tells where in a file, not which file
@@ -53,10 +55,21 @@ class Question(NamedTuple):
     kind: str
     evidence: str
     also_evidence: tuple[str, ...] = ()
+    also_files: tuple[str, ...] = ()
+    """Asked together with `file`, which alone holds the answer."""
+    starts: tuple[int, ...] = ()
+    """Where in the text of `file` each part of the answer was marked; or, if it has no parts, the evidence."""
 
     @property
     def accepted(self) -> Accepted | None:
         return None if self.answers is None else tuple(tuple(part.text for part in each) for each in self.answers)
+
+
+class Asked(NamedTuple):
+    """A question with the path of its file, as it leads from the current folder."""
+
+    question: str
+    file: Path
 
 
 class _Flat(Struct, kw_only=True):
@@ -72,6 +85,8 @@ class _Flat(Struct, kw_only=True):
     kind: str | None = None
     evidence: str | int | None = None
     also_evidence: list[str | int] | str | int | None = None
+    also_files: list[str] | str | None = None
+    starts: list[int] | int | None = None
 
 
 class _Region(Struct):
@@ -128,6 +143,8 @@ def _flatten(given: Fields, labels: bool) -> Iterator[Fields]:
     fields = {_OTHER_NAMES[name]: value for name, value in given.items() if name in _OTHER_NAMES} | given
     if "file" in given and "context" not in given:
         fields.pop("context", None)  # beside a file, a text or a passage is some note of the user's
+    if labels and given.keys() >= _ANSWER_FIELDS:
+        raise ValueError("this is a model's answer, not a label. To review answers, extract them to .xlsx or .csv")
     if not labels:
         fields = {name: value for name, value in fields.items() if name not in _LABELS and name not in _OTHER_NAMES}
     if "question" in fields:
@@ -172,7 +189,7 @@ def _question(fields: Fields) -> Question:
     if fields.get("context") is not None:  # other tools' files have fields of these names that mean other things
         evidence = fields["evidence"] if isinstance(fields.get("evidence"), str) else None
         fields = fields | {"file": None, "kind": None, "page": fields.get("title"), "evidence": evidence}
-        fields.pop("also_evidence", None)
+        fields |= {"also_evidence": None, "also_files": None, "starts": None}
     elif fields.get("file") in (None, ""):
         raise ValueError(f"{name} has neither a context nor a file. {LAYOUTS}")
     elif not _text(fields["question"]).strip():
@@ -197,6 +214,8 @@ def _question(fields: Fields) -> Question:
         kind=_text(flat.kind).strip().lower(),
         evidence=quotes[0] if quotes else "",
         also_evidence=tuple(quotes[1:]),
+        also_files=tuple(filter(None, _listed(flat.also_files))),
+        starts=() if flat.starts is None else tuple(_listed(flat.starts)),
     )
 
 

@@ -24,6 +24,9 @@ class Reply(Struct, frozen=True):
     file: str | None = None
     closest: list[str] = []  # msgspec copies it
     """The texts of the closest passages that were shown, at most three."""
+    passage: str = ""
+    """The text around the best guess."""
+    citation: str = ""
 
     def __post_init__(self) -> None:
         if self.given != bool(self.answer):

@@ -1,8 +1,6 @@
-"""Questions in CSV or TSV, as spreadsheets and data frames save them."""
+"""Questions in CSV, TSV or Excel, as spreadsheets and data frames save them."""
 
 import ast
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -10,61 +8,71 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from reflectnet.datasets import grids, review
+from reflectnet.datasets.grids import Grid
 from reflectnet.documents.decoding import decode
 from reflectnet.errors import UserError
 
 HEADER_BYTES = 2**16  # within which the header must stand
 _SOURCES = {"file", "context", "passage", "text"}
+_LISTS = {"also_evidence", "also_files", "starts"}
 _ANSWER = re.compile(r"answers?(?:_text)?(?:[_.]?\d+)?")
 _ARRAY = re.compile(r"array\((\[.*?\]),\s*dtype=\w+\)", re.DOTALL)  # as a data frame prints a list within a cell
-_CELL_CHARACTERS = 2**31 - 1  # the file's own limit holds instead
 
 
-def header(opening: bytes) -> tuple[int, str] | None:
-    """The line that names a question column and a column for its source, and the delimiter there."""
-    for number, line in enumerate(io.StringIO(decode(opening), newline=None), start=1):
-        for delimiter in ",;\t|":
-            names = set(map(_name, line.split(delimiter)))
-            if "question" in names and names & _SOURCES:
-                return number, delimiter
-    return None
+def header(opening: bytes) -> tuple[int, str | None] | None:
+    """The line that names a question column and a column for its source, and the delimiter there.
+
+    A workbook has no delimiter, and its header is looked for once it is unpacked.
+    """
+    return (1, None) if grids.is_workbook(opening) else grids.find_header(decode(opening), _is_header)
 
 
-def rows(path: Path, content: bytes, first: int, delimiter: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row below the header on line `first`, with the line that it starts on."""
-    lines = io.StringIO(_decode(path, content), newline=None).readlines()[first - 1 :]
-    csv.field_size_limit(_CELL_CHARACTERS)
-    # Strict, because a quote that is never closed would swallow the rows after it.
-    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), first
-    try:
-        names = list(map(_name, next(reader)))
-        line = first + reader.line_num
-        for cells in reader:
-            if any(map(str.strip, cells)) and list(map(_name, cells)) != names:
-                yield line, _fields(names, cells)
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise UserError(f"{path}, line {line}: {error}. Put the cell in quotes, and double each quote in it") from error
-    except ValueError as error:
-        raise UserError(f"{path}, line {line}: {error}") from error
+def rows(path: Path, content: bytes, first: int, delimiter: str | None) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each row below the header on line `first`, with the line that it starts on.
+
+    Of a table from `extract`, only the rows that a person has reviewed.
+    """
+    found = _grids(path, content, first, delimiter)
+    if any(map(review.is_details, found)):
+        yield from review.labels(path, found)
+        return
+    with_questions = [grid for grid in found if _is_header(set(grid.names))]
+    if len(with_questions) != 1:
+        how_many = "several sheets have" if with_questions else "no sheet has"
+        raise UserError(f"{path}: {how_many} the columns question and file. Keep the questions on one such sheet")
+    [grid] = with_questions
+    names = grid.names
+    for line in grid.body:
+        try:
+            yield line.number, _fields(names, line.cells)
+        except ValueError as error:
+            raise UserError(f"{path}, line {line.number}: {error}") from error
 
 
-def _decode(path: Path, content: bytes) -> str:
-    text = decode(content)
-    if text.count("\ufffd") > content.count("\ufffd".encode()):
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        raise UserError(f"{path}, line {line}: a character cannot be decoded. Save it as CSV UTF-8")
-    return text
+def extracted_rows(path: Path) -> dict[int, review.Row] | None:
+    """By line, if the file is a sheet that `extract` wrote."""
+    with path.open("rb") as stream:
+        found_header = header(stream.read(HEADER_BYTES))
+    found = _grids(path, path.read_bytes(), *found_header) if found_header else []
+    details = next(filter(review.is_details, found), None)
+    return review.rows_of(details) if details else None
 
 
-def _name(cell: str) -> str:
-    return "_".join(cell.replace('"', "").lower().split())
+def _grids(path: Path, content: bytes, first: int, delimiter: str | None) -> list[Grid]:
+    if delimiter is None:
+        return grids.from_workbook(path, content, lambda names: _is_header(names) or "file" in names)
+    return [grids.from_delimited(path, grids.text_of(path, content), first, delimiter)]
+
+
+def _is_header(names: set[str]) -> bool:
+    return "question" in names and not names.isdisjoint(_SOURCES)
 
 
 def _fields(names: list[str], cells: list[str]) -> dict[str, Any]:
     """Each column of answers adds alternatives. With such a column, empty cells mean that there is no answer."""
-    last = max(at for at, name in enumerate(names) if name)
-    if any(map(str.strip, cells[last + 1 :])):
+    last_named = max(column for column, name in enumerate(names) if name)
+    if any(map(str.strip, cells[last_named + 1 :])):
         raise ValueError("the row has more cells than the header. Put a cell that holds the delimiter in quotes")
     fields: dict[str, Any] = {"answers": []} if any(map(_ANSWER.fullmatch, names)) else {}
     for name, cell in zip(names, cells, strict=False):
@@ -75,7 +83,7 @@ def _fields(names: list[str], cells: list[str]) -> dict[str, Any]:
             fields["answers"] += value if isinstance(value, list) else [value]
         elif name in fields:
             raise ValueError(f"two columns are named {name}")
-        elif name == "also_evidence":
+        elif name in _LISTS:
             fields[name] = _literal(cell.strip())
         elif name:
             fields[name] = cell if name in _SOURCES - {"file"} else cell.strip()

@@ -195,3 +195,22 @@ def test_further_evidence_is_located_after_the_main_quote(folder):
     assert passages(example) == [BRIDGE, FERRY]
     assert not example.ambiguous
     assert passages(one(folder, answers=["1932"], evidence="Nowhere to be found", also_evidence=FERRY)) == [FERRY]
+
+
+def test_a_label_lies_where_it_was_marked_while_the_file_still_has_it_there(folder):
+    def place(**fields):
+        example = one(folder, **fields)
+        annotation = example.annotations[0]
+        [span] = annotation.short or [annotation.long]
+        return example.document.characters[span.start, 0], example.ambiguous
+
+    guests = GUIDE.rindex("10")
+    assert place(answers=["10"], starts=[guests]) == (guests, False)
+    assert place(answers=["10"], starts=[guests + 1]) == place(answers=["10"], starts=[10**30]) == place(answers=["10"])
+    assert place(answers=["no"], evidence="in  1932", starts=[GUIDE.rindex("in 1932")]) == (GUIDE.index(BRIDGE), False)
+
+
+def test_further_files_are_asked_too_but_do_not_hold_the_answer(folder):
+    example = one(folder, question="when was the tunnel dug", answers=["1932"], also_files=["docs", "docs/tunnel.txt"])
+    assert example.document.source.endswith("guide.md")
+    assert [other.source for other in example.others] == [str(folder / "docs/tunnel.txt")]

@@ -157,7 +157,7 @@ def test_a_sheet_may_have_alternatives_parts_and_a_cell_of_several_lines(tmp_pat
         ({"data": [{"paragraphs": "none"}]}, "line 3: paragraphs is not a list of objects"),
         ("prompt,reply\nwho,Ann", "line 1: neither JSON, nor CSV with such columns, nor Parquet. The layouts"),
         (f"{json.dumps(FLAT)}\r{json.dumps(FLAT)}", "line 1: lines end in a carriage return alone"),
-        (b"PK\x03\x04\x00\xff", "line 1: neither JSON"),
+        (b"\x89PNG\x00\xff", "line 1: neither JSON"),
         (SHEET + "2,who,Ann, Tom and Ben,Ann", "line 3: the row has more cells than the header"),
         (SHEET + '2,who,"Ann,Ann\n3,who,Tom,Tom\n', "line 3: unexpected end of data"),
     ],
