@@ -9,20 +9,25 @@ import msgspec
 from reflectnet.datasets import (
     Gold,
     data_set_of,
+    extracted,
     history,
     is_drop,
     kaggle,
     leaderboard,
     note_left_out,
+    questions,
     read_examples,
     read_gold,
     read_labels,
     read_text_gold,
     replies,
+    sheets,
     texts,
 )
-from reflectnet.datasets.example import Label, Prediction
-from reflectnet.datasets.records import find_files
+from reflectnet.datasets.example import Prediction
+from reflectnet.datasets.labels import named_path
+from reflectnet.datasets.questions import Asked
+from reflectnet.datasets.records import find_files, is_json
 from reflectnet.errors import UserError
 from reflectnet.scoring import drop, nq, squad, tally
 from reflectnet.scoring.intervals import Resampled
@@ -39,7 +44,7 @@ from reflectnet.system.terminal import harmless
 
 def evaluate(
     patterns: Sequence[str],
-    path: Path,
+    path: Path | None,
     as_json: bool,
     intervals: bool,
     against: Path | None,
@@ -47,17 +52,23 @@ def evaluate(
     force: bool = False,
 ) -> str:
     files = find_files(patterns)
+    path = path or _own_predictions(files)
+    if report:
+        check_output(report, [*files, *filter(None, [path, against])], "report", force)
     if replies.holds_replies(path) or "files" in map(data_set_of, files):
-        if report:
-            raise UserError("--report goes with NQ's figures, not with labels on your own files")
-        return _evaluate_replies(files, path, as_json, intervals, against)
+        return _evaluate_replies(files, path, as_json, intervals, against, report)
     if texts.holds_texts(path) or all(map(is_drop, files)):
         if intervals or against or report:
             raise UserError("--intervals, --against and --report go with NQ's figures, not with exact match and F1")
         return _evaluate_texts(files, path, as_json)
-    if report:
-        check_output(report, [*files, *filter(None, [path, against])], "report", force)
     return _evaluate_spans(files, path, as_json, intervals, against, report)
+
+
+def _own_predictions(files: Sequence[Path]) -> Path:
+    """A reviewed sheet holds the model's answers beside the labels."""
+    if len(files) > 1 or is_json(files[0]) or not sheets.extracted_rows(files[0]):
+        raise UserError("Name the answers to score with --predictions. `reflectnet predict` writes them")
+    return files[0]
 
 
 def _evaluate_spans(
@@ -89,10 +100,18 @@ def _evaluate_spans(
     return msgspec.json.encode(result).decode() if as_json else "\n\n".join(parts)
 
 
-def _evaluate_replies(files: Sequence[Path], path: Path, as_json: bool, intervals: bool, against: Path | None) -> str:
+def _evaluate_replies(
+    files: Sequence[Path], path: Path, as_json: bool, intervals: bool, against: Path | None, report: Path | None
+) -> str:
     """By the rule for labels on files."""
     gold = read_labels(files)
-    marks = _marks(path, gold)
+    asked = {
+        question.id: Asked(question.text, named_path(file, question.file or ""))
+        for file in files
+        for _, question in questions.read(file)
+    }
+    systems = {str(name): _replies(name, asked) for name in filter(None, [path, against])}
+    marks = tally.mark(gold, systems[str(path)])
     tallies = {kind: tally.tally(kind_marks) for kind, kind_marks in marks.items()}
     result = msgspec.to_builtins(tallies)
     parts = [format_tallies(tallies)]
@@ -100,17 +119,24 @@ def _evaluate_replies(files: Sequence[Path], path: Path, as_json: bool, interval
         result["intervals"] = tally.intervals(marks)
         parts.append(format_share_estimates("95 % intervals", result["intervals"]))
     if against:
-        result["difference"] = tally.differences(marks, _marks(against, gold))
+        result["difference"] = tally.differences(marks, tally.mark(gold, systems[str(against)]))
         parts.append(format_share_estimates(harmless(f"minus {against}"), result["difference"], signed=True))
+    if report:
+        from reflectnet.scoring.report.labelled import write_labelled_report
+
+        write_labelled_report(report, gold, asked, systems)
     return msgspec.json.encode(result).decode() if as_json else "\n\n".join(parts)
 
 
-def _marks(path: Path, gold: Mapping[str, Label]) -> tally.Marks:
+def _replies(path: Path, asked: Mapping[str, Asked]) -> list[replies.Reply]:
+    from_table = extracted.replies(path, asked)
+    if from_table:
+        return from_table
     if not texts.holds_texts(path):
         raise UserError(f"{path} holds spans, but labels on files are scored by texts. Predict with --format files")
     given = replies.read(path)
-    nq.check_ids(gold, (reply.id for reply in given), str(path))
-    return tally.mark(gold, given)
+    nq.check_ids(asked, (reply.id for reply in given), str(path))
+    return given
 
 
 def _evaluate_texts(files: Sequence[Path], path: Path, as_json: bool) -> str:

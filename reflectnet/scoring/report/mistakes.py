@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reflectnet.datasets.example import Example, Prediction
 from reflectnet.documents.annotation import Annotation, Span
 from reflectnet.documents.document import Document
-from reflectnet.scoring.nq import Outcome, accepted_answer
+from reflectnet.scoring.nq import Outcome, accepted_answer, sweep
 
 _SHOWN = 8  # mistakes of each kind
 _CONTEXT_WORDS = 20  # on each side of a short answer that has no long one
@@ -52,10 +52,12 @@ def most_confident(
 
 
 def _most_confident(predictions: Sequence[Prediction], outcomes: Sequence[Outcome]) -> list[_Wrong]:
+    """Below the best-F1 threshold, the report's table counts a guess as silence, so it is no mistake here either."""
+    threshold = sweep(outcomes).threshold
     wrongs = [
         _Wrong(prediction, outcome.score)
         for prediction, outcome in zip(predictions, outcomes, strict=True)
-        if outcome.answered and not outcome.right
+        if outcome.answered and outcome.score >= threshold and not outcome.right
     ]
     return sorted(wrongs, key=lambda wrong: -wrong.score)[:_SHOWN]
 

@@ -26,7 +26,11 @@ _STYLE: Any = {
 }
 
 
-def precision_recall(title: str, systems: Mapping[str, Sequence[Outcome]]) -> str:
+def precision_recall(
+    title: str, systems: Mapping[str, Sequence[Outcome]], ring: tuple[float, float] | None = None
+) -> str:
+    """`ring` is a recall and a precision to point out."""
+
     def draw(axes: Any) -> None:
         lines = []
         for outcomes in systems.values():
@@ -35,6 +39,8 @@ def precision_recall(title: str, systems: Mapping[str, Sequence[Outcome]]) -> st
             recalls = [point.recall for point in points]
             precisions = [point.precision for point in points]
             lines += axes.plot(recalls, precisions, marker=marker)
+        if ring:
+            axes.plot(*ring, marker="o", markersize=11, fillstyle="none", color="black", clip_on=False)
         axes.legend(lines, list(systems), loc="lower left")
         axes.set(xlim=(0, 1), ylim=(0, 1.02))
 

@@ -1,11 +1,9 @@
-"""Gathering the report's figures, and filling its template."""
+"""The report on predictions that are scored by NQ's rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from reflectnet.datasets import Gold
 from reflectnet.datasets.example import Example, Prediction
@@ -14,15 +12,8 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.errors import UserError
 from reflectnet.scoring import nq
 from reflectnet.scoring.intervals import Resampled
-from reflectnet.scoring.reliability import CalibrationError, calibration_error
-from reflectnet.scoring.report import mistakes, plots
-from reflectnet.scoring.table import RECALL_TITLES, format_estimate
-from reflectnet.system.files import write_whole
-
-
-class _Reliability(NamedTuple):
-    plot: str
-    calibration: CalibrationError
+from reflectnet.scoring.report import mistakes, plots, rendering
+from reflectnet.scoring.table import RECALL_TITLES
 
 
 @dataclass
@@ -74,25 +65,22 @@ def write_report(
     except UserError as error:  # gold that is good for scoring need not have documents
         why_no_passages = str(error)
 
-    loader = PackageLoader("reflectnet.scoring", "report")
-    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"estimate": format_estimate}
-    page = templates.get_template("template.html").render(
+    diagrams = {kind: rendering.reliability(f"{kind} answers", outcomes) for kind, outcomes in main_outcomes.items()}
+    rendering.write_page(
+        path,
+        "nq.html",
         name=main_system,
         questions=len(gold),
         titles=["F1", *RECALL_TITLES],
         estimates={system: resampled[system].estimates() for system in systems},
         differences=[resampled[main_system].estimates(minus=resampled[baseline]) for baseline in baselines],
         curves={kind: _curves(kind, outcomes_by_system) for kind in nq.KINDS},
-        reliability={
-            kind: _reliability(kind, outcomes) for kind, outcomes in main_outcomes.items() if _are_confidences(outcomes)
-        },
+        reliability={kind: diagram for kind, diagram in diagrams.items() if diagram},
         breakdowns={kind: _breakdown(outcomes, gold_types) for kind, outcomes in main_outcomes.items()},
         losses={stage: plots.loss_curve(stage, rows) for stage, rows in histories.items() if rows},
         mistakes=worst_mistakes,
         why_no_passages=why_no_passages,
     )
-    write_whole(path, page.encode())
 
 
 def _outcomes_by_kind(gold: Gold, predictions: Sequence[Prediction]) -> dict[str, list[nq.Outcome]]:
@@ -103,15 +91,6 @@ def _outcomes_by_kind(gold: Gold, predictions: Sequence[Prediction]) -> dict[str
 def _curves(kind: str, outcomes_by_system: Mapping[str, Mapping[str, Sequence[nq.Outcome]]]) -> str:
     systems = {system: outcomes[kind] for system, outcomes in outcomes_by_system.items()}
     return plots.precision_recall(f"{kind} answers", systems)
-
-
-def _are_confidences(outcomes: Sequence[nq.Outcome]) -> bool:
-    scores = {outcome.score for outcome in outcomes if outcome.answered}
-    return len(scores) > 1 and min(scores) >= 0 and max(scores) <= 1
-
-
-def _reliability(kind: str, outcomes: Sequence[nq.Outcome]) -> _Reliability:
-    return _Reliability(plots.reliability_diagram(f"{kind} answers", outcomes), calibration_error(outcomes))
 
 
 def _breakdown(outcomes: Sequence[nq.Outcome], gold_types: Sequence[AnswerType]) -> _Breakdown:

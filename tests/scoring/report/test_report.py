@@ -43,7 +43,7 @@ def test_wrong_answers_are_split_by_cause_and_shown_in_order_in_their_passages(r
     # questions, right, wrong answer, answered the unanswerable, silent
     assert page.count("<th>all</th>" + "".join(f"<td>{count}</td>" for count in (5, 2, 1, 1, 1))) == 2
     questions = list(map(html.unescape, re.findall("<strong>(.*?)</strong>", page)))
-    assert questions == [f"why {SCRIPT}", "the unanswerable", "the least confident"] * 2
+    assert questions == [f"why {SCRIPT}", "the unanswerable"] * 2  # the table counts the least confident as silent
     assert " a <mark>&lt;img/src=x" in page
 
 
