@@ -8,15 +8,26 @@ from reflectnet.errors import UserError
 if TYPE_CHECKING:
     from reflectnet.documents.loading import parse
     from reflectnet.reading.answer import Answer, Quote
+    from reflectnet.reading.extraction.cells import Cell, Table
+    from reflectnet.reading.extraction.extracting import extract
     from reflectnet.reading.reader import Reader
     from reflectnet.retrieval.index import Index
+    from reflectnet.training.teaching.calibrate import Calibrated, calibrate
+    from reflectnet.training.teaching.teach import Taught, teach
 else:
     _HOMES = {
         "Answer": "reading.answer",
+        "Calibrated": "training.teaching.calibrate",
+        "Cell": "reading.extraction.cells",
         "Index": "retrieval.index",
         "Quote": "reading.answer",
-        "parse": "documents.loading",
         "Reader": "reading.reader",
+        "Table": "reading.extraction.cells",
+        "Taught": "training.teaching.teach",
+        "calibrate": "training.teaching.calibrate",
+        "extract": "reading.extraction.extracting",
+        "parse": "documents.loading",
+        "teach": "training.teaching.teach",
     }
 
     def __getattr__(name: str) -> object:
@@ -26,4 +37,18 @@ else:
         return getattr(import_module(f"reflectnet.{_HOMES[name]}"), name)
 
 
-__all__ = ["Answer", "Index", "Quote", "Reader", "UserError", "parse"]
+__all__ = [
+    "Answer",
+    "Calibrated",
+    "Cell",
+    "Index",
+    "Quote",
+    "Reader",
+    "Table",
+    "Taught",
+    "UserError",
+    "calibrate",
+    "extract",
+    "parse",
+    "teach",
+]

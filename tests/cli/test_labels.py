@@ -92,7 +92,7 @@ def test_what_cannot_be_scored_is_named(command, labels, predictions, tmp_path):
         return command("evaluate", gold, "--predictions", path, *options, fails=True).error
 
     assert "NQ and DROP have rules" in error(SAMPLE_DEV, predictions)
-    assert "--report goes with NQ's" in error(labels, predictions, "--report", tmp_path / "r.html")
+    assert "with --predictions" in command("evaluate", labels, fails=True).error
     assert "holds spans" in error(labels, write_lines(tmp_path / "p.json", [{"predictions": []}]))
     unlabelled = write_lines(tmp_path / "a", [{"id": "a", "question": "what", "file": "a.md"}])
     assert "line 1: the question a has no answers" in error(unlabelled, predictions)

@@ -6,8 +6,7 @@ import pytest
 import torch
 from msgspec.structs import replace
 
-from reflectnet import Reader, UserError
-from reflectnet.cli.teach import teach
+from reflectnet import Reader, UserError, calibrate, teach
 from reflectnet.config import SPEEDS
 from reflectnet.datasets import read_examples
 from reflectnet.documents.annotation import AnswerType
@@ -108,6 +107,28 @@ def test_a_few_labels_move_the_threshold_and_nothing_else(command, save, tmp_pat
     assert before == {file.name: file.read_bytes() for file in model.glob("*.*")}
 
 
+def test_from_python_teach_and_calibrate_print_nothing_and_return_what_they_did(save, tmp_path, capfd):
+    model, labels = save(calibrator=SHY), write_labels(tmp_path, 30)
+    guesses = ask(model, labels, always_answer=True)
+    middle = median(guess.confidence for guess in guesses)
+    answers = predicted(model, labels)
+    relabel(
+        labels, [answer if guess.confidence > middle else None for guess, answer in zip(guesses, answers, strict=True)]
+    )
+    write_lines(labels, [*read_lines(labels), read_lines(labels)[0] | {"id": "a copy"}])
+    capfd.readouterr()
+    taught = teach(labels, tmp_path / "taught", model=model)
+    calibrated = calibrate([str(labels)], tmp_path / "calibrated", model=model, speed="balanced")
+    assert capfd.readouterr() == ("", "")
+    assert (taught.questions, taught.figures["before"].silent) == (30, 30) and taught.kept in taught.figures
+    assert (calibrated.questions, calibrated.guarantees) == (30, {"balanced": SURE.guarantee})
+    for result in (taught, calibrated):
+        assert "1 questions repeat another with the same document, and count once" in result.notices
+        assert Reader.from_pretrained(result.output)
+    with pytest.raises(UserError, match="speed is 'quick'"):
+        teach(labels, tmp_path / "other", model=model, speed="quick")
+
+
 def test_an_overconfident_model_is_not_silenced_and_the_user_is_told_what_to_do(command, save, tmp_path):
     model, labels = save(), write_labels(tmp_path, 30)
     relabel(labels, [answer if number % 2 else None for number, answer in enumerate(predicted(model, labels))])
@@ -122,7 +143,7 @@ def test_the_models_are_compared_at_the_precision_asked_for(save, tmp_path):
     relabel(labels, [answer if number % 4 else None for number, answer in enumerate(predicted(model, labels))])
 
     def taught(precision):
-        return teach([str(labels)], tmp_path / str(precision), model, None, 8, None, precision)
+        return teach(labels, tmp_path / str(precision), model=model, precision=precision).summary
 
     assert "Could not improve" in taught(0.8)
     assert "ask it with --precision 0.5" in taught(0.5)

@@ -22,6 +22,49 @@ from reflectnet.cli.commands.options import (
 from reflectnet.config import Speed
 
 
+def extract(
+    questions: Annotated[Path, Argument(help="A text file with one a line, or a sheet with a question column.")],
+    output: Annotated[Path, Option(help="The table: a name that ends in .xlsx, .csv or .jsonl.")],
+    paths: Annotated[list[str] | None, Argument(help="Files, folders or patterns.")] = None,
+    index: Annotated[Path | None, Option(help="Ask the files of this index, in place of paths.")] = None,
+    within: Annotated[
+        list[str] | None, Option(metavar="PATH", help="Only this file, folder or glob of the index. May be repeated.")
+    ] = None,
+    model: ModelsOption = None,
+    precision: PrecisionOption = None,
+    always_answer: AlwaysOption = False,
+    guaranteed: GuaranteedOption = False,
+    speed: SpeedOption = None,
+    dtype: DtypeOption = "auto",
+    device: DeviceOption = None,
+    batch_size: BatchOption = 8,
+    force: Annotated[bool, Option("--force", help="Replace a table that was edited, or any other file.")] = False,
+) -> None:
+    """Ask every question of every file, and write a table. The same command continues a stopped run.
+
+    Under `accelerate launch`, every GPU takes a share of the files.
+    """
+    from reflectnet.cli.extract import files_to_ask, summary
+    from reflectnet.reading.extraction.extracting import extract
+
+    table = extract(
+        questions,
+        files_to_ask(paths or [], index, within or []),
+        output,
+        model=model or None,
+        precision=precision,
+        always_answer=always_answer,
+        guaranteed=guaranteed,
+        speed=speed,
+        dtype=dtype,
+        device=device,
+        batch_size=batch_size,
+        force=force,
+        show_progress=True,
+    )
+    print(summary(table, output))
+
+
 def predict(
     inputs: Annotated[list[str], Argument(help="Files, folders or patterns. They need no annotations.")],
     output: Annotated[Path, Option(help="A JSON file, or Kaggle's file if the name ends in .csv.")],
@@ -63,7 +106,10 @@ def predict(
 
 def evaluate(
     gold: Annotated[list[str], Argument(help="Labelled questions: files, folders or patterns.")],
-    predictions: Annotated[Path, Option(help="What `predict` wrote, or another system's file in such a format.")],
+    predictions: Annotated[
+        Path | None,
+        Option(help="What `predict` or `extract` wrote, or another system's file. A reviewed sheet has its own."),
+    ] = None,
     json: Annotated[bool, Option("--json", help="Print JSON, with fractions.")] = False,
     intervals: Annotated[bool, Option("--intervals", help="Add 95 % intervals.")] = False,
     against: Annotated[Path | None, Option(help="A second prediction file, for a paired comparison.")] = None,
@@ -91,9 +137,22 @@ def calibrate(
     limit: LimitOption = None,
 ) -> None:
     """Refit a model's probabilities and thresholds on your own questions."""
-    from reflectnet.cli.calibrate import calibrate
+    from reflectnet.training.teaching.calibrate import calibrate
 
-    print(calibrate(data, model, precision, delta, output, speed, dtype, device, batch_size, limit))
+    calibrated = calibrate(
+        data,
+        output,
+        model=model,
+        precision=precision,
+        delta=delta,
+        speed=speed,
+        dtype=dtype,
+        device=device,
+        batch_size=batch_size,
+        limit=limit,
+        show_progress=True,
+    )
+    print(calibrated.summary)
 
 
 def teach(
@@ -106,9 +165,19 @@ def teach(
     precision: Annotated[float, Option(help="The share of its answers that should be right.")] = 0.8,
 ) -> None:
     """Adapt a model to your own questions, as far as cross-validation shows that it helps."""
-    from reflectnet.cli.teach import teach
+    from reflectnet.training.teaching.teach import teach
 
-    print(teach(labels, output, model, speed, batch_size, limit, precision))
+    taught = teach(
+        labels,
+        output,
+        model=model,
+        precision=precision,
+        speed=speed,
+        batch_size=batch_size,
+        limit=limit,
+        show_progress=True,
+    )
+    print(taught.summary)
 
 
-COMMANDS = (predict, evaluate, calibrate, teach)
+COMMANDS = (extract, predict, evaluate, calibrate, teach)

@@ -1,1 +1,1 @@
-"""Teaching: adapting a finished model to a user's labels, only as far as they can support."""
+"""Adapting a finished model to a user's labels, only as far as they can support: `calibrate` and `teach`."""

@@ -1,8 +1,11 @@
-"""`reflectnet calibrate`: probabilities, thresholds and a guarantee from the user's own labelled questions."""
+"""`reflectnet.calibrate`: probabilities, thresholds and a guarantee from the user's own labelled questions."""
 
+import dataclasses
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,10 +13,9 @@ from msgspec.structs import replace
 from reflectnet.config import Dtype, Speed
 from reflectnet.datasets import note_left_out, read_examples
 from reflectnet.datasets.example import Example
-from reflectnet.datasets.records import find_files
 from reflectnet.errors import UserError
 from reflectnet.methods.effort import EFFORTS, Effort
-from reflectnet.models.model import DEFAULT_MODEL, Model, store_calibrations
+from reflectnet.models.model import DEFAULT_MODEL, Model, read_manifest, store_calibrations
 from reflectnet.reading.calibrating import Answered, labelled_questions, outcomes, refit
 from reflectnet.reading.driver import in_groups, propose_for_reuse
 from reflectnet.reading.labelling import Truth
@@ -22,13 +24,54 @@ from reflectnet.scoring import guarantee, nq
 from reflectnet.scoring.calibration import MIN_ANSWERS, PARTS, Calibration, Calibrator, Guarantee
 from reflectnet.system import launch, progress
 from reflectnet.system.files import require_new_folder, whole
+from reflectnet.training.teaching.arguments import check_reading, label_files
 
 _TITLES = {"long": "Long answers", "short": "Short answers", "given": "Answers as ask gives them"}
 
 
+@dataclasses.dataclass(frozen=True)
+class Calibrated:
+    output: Path
+    """The model folder that has the new calibration."""
+    questions: int
+    guarantees: dict[Speed, Guarantee | None]
+    """For each speed that was fitted: what `guaranteed` answers now keep to, if anything."""
+    summary: str
+    """What the command prints."""
+    notices: tuple[str, ...] = ()
+    """And what it would have printed along the way."""
+
+
 def calibrate(
-    patterns: Sequence[str],
-    folder: Path | None,
+    labels: str | PathLike[str] | Iterable[str | PathLike[str]],
+    output: str | PathLike[str] | None = None,
+    *,
+    model: str | PathLike[str] | None = None,
+    precision: float | None = None,
+    delta: float = 0.1,
+    speed: Speed | None = None,
+    dtype: Dtype = "auto",
+    device: str | None = None,
+    batch_size: int = 16,
+    limit: int | None = None,
+    show_progress: bool = False,
+) -> Calibrated:
+    """Refit a model folder, by default the package's: into the new folder `output`, or else in place.
+
+    `labels` are paths of files or folders, or patterns. With `precision`, it also looks for a threshold that holds that
+    precision with probability 1 - `delta`. If the labels support no change, it raises a `UserError` that says why.
+    """
+    folder = Path(model or DEFAULT_MODEL).expanduser()
+    copy = Path(output).expanduser() if output else None
+    with nullcontext(list[str]()) if show_progress else progress.silenced() as notices:
+        files = label_files(labels)
+        calibrated = _calibrate(files, folder, precision, delta, copy, speed, dtype, device, batch_size, limit)
+    return dataclasses.replace(calibrated, notices=tuple(notices))
+
+
+def _calibrate(
+    files: Sequence[Path],
+    folder: Path,
     precision: float | None,
     delta: float,
     output: Path | None,
@@ -37,19 +80,19 @@ def calibrate(
     device: str | None,
     batch_size: int,
     limit: int | None,
-) -> str:
+) -> Calibrated:
     for name, value in (("--precision", precision), ("--delta", delta)):
         if value is not None and not 0 < value < 1:
             raise UserError(f"{name} is {value}, and must lie between 0 and 1")
-    folder = folder or DEFAULT_MODEL
+    check_reading(only, batch_size, limit, dtype)
     if output:
         require_new_folder(output)
     elif folder.resolve() == DEFAULT_MODEL.resolve():
         raise UserError("The package's own model is not changed in place. Name a folder for the copy with --output")
-    files = find_files(patterns)
-    model = Model.from_pretrained(folder)
+    read_manifest(folder)  # which refuses a plain checkpoint, as that has nowhere to keep a calibration
     note_left_out(files)
-    predictor = Predictor(model, launch.own_device(device), batch_size, dtype, frozen=True)
+    predictor = Predictor.load(folder, launch.own_device(device), batch_size, dtype)
+    model = predictor.model
     efforts = [EFFORTS[only]] if only else list(EFFORTS.values())
     ids = _unseen(files, limit, model)
     examples = (example for example in read_examples(files, limit) if example.id in ids)
@@ -69,7 +112,9 @@ def calibrate(
             store_calibrations(draft, model.calibrations | refitted)
     else:
         store_calibrations(folder, model.calibrations | refitted)
-    return "\n".join([*lines, f"Stored in {output or folder}"])
+    stored_in = output or folder
+    guarantees = {speed: calibration.given.guarantee for speed, calibration in refitted.items()}
+    return Calibrated(stored_in, len(ids), guarantees, summary="\n".join([*lines, f"Stored in {stored_in}"]))
 
 
 def _unseen(files: Sequence[Path], limit: int | None, model: Model) -> set[str]:

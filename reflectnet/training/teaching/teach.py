@@ -1,22 +1,26 @@
-"""`reflectnet teach`: a copy of a model, adapted to the user's labels as far as they show that it helps."""
+"""`reflectnet.teach`: a copy of a model, adapted to the user's labels as far as they show that it helps."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 
 from reflectnet.config import Speed
 from reflectnet.datasets import note_left_out, read_examples
-from reflectnet.datasets.records import find_files
 from reflectnet.errors import UserError
-from reflectnet.models.model import DEFAULT_MODEL, Model
+from reflectnet.models.model import DEFAULT_MODEL, Manifest, Model, read_manifest
+from reflectnet.models.pretrained import unobtrusively
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring.calibration import DEFAULT_PRECISION, PARTS
-from reflectnet.scoring.tally import tally
+from reflectnet.scoring.tally import Tally, tally
 from reflectnet.system import launch, progress
 from reflectnet.system.files import require_new_folder
+from reflectnet.training.teaching.arguments import check_reading, label_files
 from reflectnet.training.teaching.keeping import keep
 from reflectnet.training.teaching.lessons import FOLDS, Lesson, Split, read, usable
-from reflectnet.training.teaching.trials import LABELS, Trial, best, scores, speeds_to_read, trials
+from reflectnet.training.teaching.trials import LABELS, Step, Trial, best, scores, speeds_to_read, trials
 from reflectnet.training.teaching.variant import Variant
 
 _KEPT = {
@@ -26,26 +30,63 @@ _KEPT = {
 }
 
 
+@dataclass(frozen=True)
+class Taught:
+    output: Path
+    questions: int
+    """How many of the labels were new to the model, and so were used."""
+    kept: Step
+    """The change that the copy has. It is "before" if none helped."""
+    figures: dict[Step, Tally]
+    """Of each step that was tried, from fits that left each question out."""
+    summary: str
+    """What the command prints."""
+    notices: tuple[str, ...] = ()
+    """And what it would have printed along the way."""
+
+
 def teach(
-    patterns: Sequence[str],
+    labels: str | PathLike[str] | Iterable[str | PathLike[str]],
+    output: str | PathLike[str],
+    *,
+    model: str | PathLike[str] | None = None,
+    precision: float = DEFAULT_PRECISION,
+    speed: Speed | None = None,
+    batch_size: int = 8,
+    limit: int | None = None,
+    show_progress: bool = False,
+) -> Taught:
+    """Write a copy of a model folder, by default the package's, to the new folder `output`.
+
+    `labels` are paths of files or folders, or patterns. `precision` is the share of its answers that should be right.
+    """
+    folder = Path(model or DEFAULT_MODEL).expanduser()
+    with nullcontext(list[str]()) if show_progress else progress.silenced() as notices:
+        taught = _teach(label_files(labels), Path(output).expanduser(), folder, speed, batch_size, limit, precision)
+    return replace(taught, notices=tuple(notices))
+
+
+def _teach(
+    files: Sequence[Path],
     output: Path,
-    folder: Path | None,
+    folder: Path,
     speed: Speed | None,
     batch_size: int,
     limit: int | None,
-    precision: float = DEFAULT_PRECISION,
-) -> str:
+    precision: float,
+) -> Taught:
     if not 0 < precision < 1:
         raise UserError(f"--precision is {precision}, and must lie between 0 and 1")
     if int(os.environ.get("WORLD_SIZE", "1")) > 1:
         raise UserError("teach runs in one process. Start it without a launcher")
+    check_reading(speed, batch_size, limit)
     require_new_folder(output)
-    folder = folder or DEFAULT_MODEL
-    files = find_files(patterns)
-    model = Model.from_pretrained(folder)
-    if not model.reflection:
+    manifest = read_manifest(folder)
+    if not manifest.reflection:
         raise UserError(f"{folder} has only its first stage. Name the model/ folder of a finished run")
     note_left_out(files)
+    predictor = Predictor.load(folder, launch.own_device(None), batch_size, speed=speed)
+    model = predictor.model
     questions = usable(files, limit, model)
     count = len(questions)
     if count < LABELS["threshold"]:
@@ -54,7 +95,6 @@ def teach(
             f"and there are {count}. Label more, with right answers as well as wrong ones"
         )
 
-    predictor = Predictor(model, launch.own_device(None), batch_size, speed=speed, frozen=True)
     lessons = {
         speed: _lessons(predictor, speed, files, limit, questions) for speed in speeds_to_read(predictor.speed, count)
     }
@@ -62,16 +102,18 @@ def teach(
     tried = trials(Variant.as_it_is(predictor), lessons, split, precision)
     kept = best(tried, split.groups, precision)
 
-    taught = Model.from_pretrained(folder)  # a frozen model cannot be saved
+    with unobtrusively():
+        taught = Model.from_pretrained(folder)  # one that only answers cannot be saved
     keep(taught, kept, questions.values())
-    taught.save(output, standalone=_stands_alone(model, folder))
+    taught.save(output, standalone=_stands_alone(manifest, folder))
 
     unit = "file" if split.is_by_file else "question"
     lines = [f"{count:,} questions, each answered by a fit that left it out ({FOLDS} folds, by {unit}):"]
     lines += [*_table(tried), _KEPT[kept.step]]
     lines += _advice(kept, precision) if kept.step == "before" else _caveats(model, taught, kept, precision)
     lines += [f"From {fewest:,} labels, the {step} is tried too." for step, fewest in LABELS.items() if count < fewest]
-    return "\n".join([*lines, f"Stored in {output}"])
+    figures = {trial.step: tally(trial.marks) for trial in tried}
+    return Taught(output, count, kept.step, figures, summary="\n".join([*lines, f"Stored in {output}"]))
 
 
 def _lessons(
@@ -81,9 +123,9 @@ def _lessons(
     return list(progress.bar(f"Reading ({speed})", "questions", read(predictor, examples, speed), total=len(ids)))
 
 
-def _stands_alone(model: Model, folder: Path) -> bool:
+def _stands_alone(manifest: Manifest, folder: Path) -> bool:
     """Whether the folder holds pretrained networks that it could have only named. A tuned encoder is never one."""
-    names = [*model.companions, "encoder"] if model.mrc.encoder.adapters.rank else list(model.companions)
+    names = [*manifest.companions, "encoder"] if manifest.adapters.rank else list(manifest.companions)
     return any((folder / name).is_dir() for name in names)
 
 
