@@ -25,6 +25,7 @@ Read = Callable[[str, Document], Reply]
 
 def ours(model: str | None = None, **settings: Any) -> Read:
     reader = reflectnet.Reader.from_pretrained(model, **settings)
+    reader.warm_up()
 
     def read(question: str, document: Document) -> Reply:
         answer = reader.ask(question, document)

@@ -30,6 +30,17 @@ Row = dict[str, Timed]
 Column = NDArray[np.float64]
 
 
+def commands(
+    readers: Sequence[str], peers: Path, device: str, dtype: str, model: str | None = None
+) -> dict[str, list[str]]:
+    """What starts each reader."""
+    settings = [device, dtype, *(["--model", model] if model else [])]
+    return {
+        name: [str(peers) if name in PEERS else sys.executable, "-m", "benchmarks.shared.contestant", name, *settings]
+        for name in readers
+    }
+
+
 def race(questions: Sequence[Question], commands: dict[str, list[str]], log: Path) -> list[Row]:
     """It goes on from the log, if that is of the same readers and questions."""
     log.touch()
@@ -115,7 +126,7 @@ def main(
     every: int = 1,
     model: str | None = None,
     device: str = "cpu",
-    dtype: str = "fp32",
+    dtype: str = "auto",
     plot: Path | None = None,
 ) -> None:
     """`peers` is the Python of the peers' environment. They run in fp32, whatever `dtype` is.
@@ -124,12 +135,7 @@ def main(
     --every N asks one question in N, evenly by the length of the page.
     """
     questions = sorted(real_pages.questions(data), key=lambda question: len(question.html))[every // 2 :: every]
-    settings = [device, dtype, *(["--model", model] if model else [])]
-    commands = {
-        name: [str(peers) if name in PEERS else sys.executable, "-m", "benchmarks.shared.contestant", name, *settings]
-        for name in readers.split(",")
-    }
-    rows = race(questions, commands, log)
+    rows = race(questions, commands(readers.split(","), peers, device, dtype, model), log)
     report(questions, rows)
     if plot:
         draw(questions, rows, plot)

@@ -8,14 +8,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, NamedTuple, cast
 
-import psutil
 import typer
 
+from benchmarks.shared.measuring import cost_of, reflectnet
 from reflectnet.datasets import questions as question_files
 from reflectnet.datasets.example import Label
 from reflectnet.datasets.labels import label
@@ -53,21 +52,13 @@ class Question(NamedTuple):
 
 
 def index_command(pages: Path, folder: Path) -> list[str]:
-    return [sys.executable, "-m", "reflectnet", "index", str(pages), "--output", str(folder), "--words-only"]
+    return reflectnet("index", pages, "--output", folder, "--words-only")
 
 
 def run_index(pages: Path, folder: Path) -> str:
-    """Memory is summed over the command and its workers, with shared and mapped pages counted in each."""
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(index_command(pages, folder)) as process:
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-            time.sleep(0.2)
-    if process.returncode:
-        sys.exit("The command failed")
-    seconds, size = time.perf_counter() - start, sum(path.stat().st_size for path in folder.rglob("*"))
-    return f"{seconds:.1f} s, peak {peak / 1e9:.2f} GB, {size / 1e6:,.0f} MB on disk"
+    cost = cost_of(index_command(pages, folder))
+    size = sum(path.stat().st_size for path in folder.rglob("*"))
+    return f"{cost.seconds:.1f} s, peak {cost.peak_bytes / 1e9:.2f} GB, {size / 1e6:,.0f} MB on disk"
 
 
 def change(pages: Path, folder: Path) -> str:
@@ -138,9 +129,9 @@ def ask(questions: Sequence[Question], indexes: dict[str, Index], model: str | N
     return results
 
 
-def haystack(questions: Sequence[Question], pages: Path, peers: Path) -> list[Timed]:
+def haystack(questions: Sequence[str], pages: Path, peers: Path) -> list[Timed]:
     command = [str(peers), "-m", "benchmarks.shared.peer_search", str(pages)]
-    figures = json.loads(subprocess.check_output(command, input=json.dumps([each.text for each in questions]).encode()))
+    figures = json.loads(subprocess.check_output(command, input=json.dumps(questions).encode()))
     print(f"Haystack: builds its store in {figures['build']:.1f} s at each start, peak {figures['bytes'] / 1e9:.2f} GB")
     return [Timed(seconds, texts) for seconds, texts in figures["answers"]]
 
@@ -191,7 +182,7 @@ def main(
         if Part.ASK in parts:
             results |= ask(questions, indexes, model)
     if Part.HAYSTACK in parts:
-        results["all the pages, by Haystack"] = haystack(questions, pages, peers)
+        results["all the pages, by Haystack"] = haystack([question.text for question in questions], pages, peers)
     if results:
         report(questions, results)
 

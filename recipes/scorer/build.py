@@ -3,6 +3,7 @@
 Stage one's candidates are kept under OUTPUT, so the same command continues, and another `--without` takes a minute.
 """
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -57,10 +58,23 @@ _HEAD_FEATURES = (
 FEATURES = (*_HEAD_FEATURES, *(name for group in GROUPS for name in group._fields))
 _WITHOUT_JUDGE = [name for name in FEATURES if name not in (*JudgeFeatures._fields, *CheckFeatures._fields)]
 _JUDGE_STATE_SIZE = 1024
-_WEIGHTS: dict[Speed, float] = {BALANCED.speed: 1.0, FAST.speed: 0.3}  # one scorer serves both
 _READ_AT_ONCE = 48
 _TELLTALE = "ndas"  # its wordings alone tell yes from no, so its short answers teach nothing
 _GENERATED = "like-files"  # too easy, and too unlike real questions, to set probabilities by
+
+
+class _Way(NamedTuple):
+    effort: Effort
+    weight: float
+
+
+# One scorer serves every speed. What the screen lets through is too little to learn the judge's state from, so the
+# judge also reads without it.
+_WAYS = {
+    "fast": _Way(FAST, 0.3),
+    "balanced": _Way(BALANCED, 0.4),
+    "unscreened": _Way(dataclasses.replace(BALANCED, screens=False), 0.7),
+}
 
 
 class Without(StrEnum):
@@ -73,10 +87,10 @@ class Without(StrEnum):
 
 
 class Mined(NamedTuple):
-    """One question's candidates at one speed."""
+    """One question's candidates by one way of reading."""
 
     corpus: str
-    speed: Speed
+    way: str
     label: Label
     candidates: list[ChunkCandidate]
 
@@ -92,9 +106,13 @@ def main(data: Path, output: Path, reader: Path = DEFAULT_MODEL, without: Withou
             questions.write(data, draft)
     corpora = sorted((output / "questions").glob("*.jsonl"))
     # The screen decides what the judge reads, so it is fitted first, on what the speed without a judge finds.
-    unjudged = mine(_with_judge(reader, FEATURES), corpora, FAST, output / "mined")
+    unjudged = mine(_with_judge(reader, FEATURES), corpora, "fast", output / "mined")
     screen = fit_screen(list(_screen_rows(unjudged)), _WITHOUT_JUDGE)
-    mined = mine(_with_judge(reader, FEATURES, screen), corpora, BALANCED, output / "mined") + unjudged
+    screened = _with_judge(reader, FEATURES, screen)
+    mined = [
+        *unjudged,
+        *(row for way in ("unscreened", "balanced") for row in mine(screened, corpora, way, output / "mined")),
+    ]
 
     names, settings = _ablated(without)
     model = _with_judge(reader, names, screen)
@@ -106,13 +124,10 @@ def main(data: Path, output: Path, reader: Path = DEFAULT_MODEL, without: Withou
     model.save(output / (f"without-{without}" if without else "model"))
 
 
-def mine(model: Model, corpora: Sequence[Path], effort: Effort, cache: Path) -> list[Mined]:
+def mine(model: Model, corpora: Sequence[Path], way: str, cache: Path) -> list[Mined]:
     """By the path that `ask` takes. Several processes that run the recipe share out the corpora."""
     predictor = Predictor(model, frozen=True)
-    jobs = {
-        cache / f"{corpus.stem}-{effort.speed}.msgpack": partial(_mine_corpus, predictor, corpus, effort)
-        for corpus in corpora
-    }
+    jobs = {cache / f"{corpus.stem}-{way}.msgpack": partial(_mine_corpus, predictor, corpus, way) for corpus in corpora}
     cache.mkdir(exist_ok=True)
     list(progress.bar("Mining", "corpora", share_out(jobs), total=len(jobs)))
     return [mined for path in jobs for mined in msgspec.msgpack.decode(path.read_bytes(), type=list[Mined])]
@@ -129,7 +144,7 @@ def rows_of(mined: Sequence[Mined], scorer: Scorer) -> Rows:
 
 def _weights(question: Mined) -> list[tuple[float, float]]:
     """Of each candidate's long and short label. A chunk's label counts once, however many answers it has."""
-    weight = _WEIGHTS[question.speed]
+    weight = _WAYS[question.way].weight
     chunks = [(candidate.document, candidate.chunk) for candidate in question.candidates]
     answer_counts = Counter(chunks)
     return [(weight / answer_counts[chunk], weight * (question.corpus != _TELLTALE)) for chunk in chunks]
@@ -147,10 +162,10 @@ def answer_unseen(mined: Sequence[Mined], like: Scorer, settings: Settings) -> I
 
 
 def calibrate(unseen: Iterator[tuple[Mined, Answered]]) -> dict[Speed, Calibration]:
-    real = [(question.speed, answered) for question, answered in unseen if question.corpus != _GENERATED]
+    real = [(question.way, answered) for question, answered in unseen if question.corpus != _GENERATED]
     calibrations = {
-        speed: refit(Calibration(), [answered for own_speed, answered in real if own_speed == speed])
-        for speed in _WEIGHTS
+        speed: refit(Calibration(), [answered for way, answered in real if way == speed])
+        for speed in (BALANCED.speed, FAST.speed)
     }
     return {EXHAUSTIVE.speed: calibrations[BALANCED.speed].borrowed()} | calibrations
 
@@ -177,11 +192,11 @@ def _screen_rows(unjudged: Sequence[Mined]) -> Iterator[Row]:
             yield Row(candidate.features, right.long, right.short if candidate.answer.short else None)
 
 
-def _mine_corpus(predictor: Predictor, corpus: Path, effort: Effort, draft: Path) -> None:
+def _mine_corpus(predictor: Predictor, corpus: Path, way: str, draft: Path) -> None:
     mined = [
-        Mined(corpus.stem, effort.speed, cast(Label, example.label), cast(list[ChunkCandidate], proposed.candidates))
+        Mined(corpus.stem, way, cast(Label, example.label), cast(list[ChunkCandidate], proposed.candidates))
         for examples in in_groups(read_examples([corpus]), _READ_AT_ONCE)
-        for example, proposed in zip(examples, propose_for_reuse(predictor, examples, effort), strict=True)
+        for example, proposed in zip(examples, propose_for_reuse(predictor, examples, _WAYS[way].effort), strict=True)
     ]
     draft.write_bytes(msgspec.msgpack.encode(mined))
 
