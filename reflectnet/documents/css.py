@@ -10,16 +10,15 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import tinycss2
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from reflectnet.documents.css_selectors import Matcher
 from reflectnet.documents.limits import OverLimit, require
 from reflectnet.documents.nesting import names
 
 Attributes = Mapping[str, str | None]
 
 MAX_CHARACTERS = 5 * 10**6  # of style sheets, without the pictures and fonts in them
-MAX_COMPARISONS = 10**8  # selectors times elements
-_MATCH_COST = 20  # comparisons that take as long as keeping one match
 _LONGEST_SELECTOR = 300
 
 _PROPERTIES = names("display visibility text-decoration opacity font-size color position left top text-indent")
@@ -65,7 +64,6 @@ class Styles:
         self._tree = tree
         self._declared = defaultdict[int, dict[str, _Declaration]](dict)  # by element and property
         self._revealed: set[int] = set()
-        self._comparisons = 0
         styles = [style for style in tree.css("style") if style.parent is None or style.parent.tag != "noscript"]
         sheets = [(_DATA.sub("", text_of(style)), style.attributes.get("media") or "") for style in styles]
         require(sum(len(sheet) for sheet, _ in sheets), MAX_CHARACTERS, "characters of style sheets")
@@ -113,6 +111,7 @@ class Styles:
 
     def _apply(self, rules: list[_Rule]) -> None:
         """The weakest first, so that each overrides those before it."""
+        matcher = Matcher(self._tree)
         present = {f"#{node.id}".lower() for node in self._tree.css("[id]")}
         for node in self._tree.css("[class]"):
             present.update(f".{name}" for name in (node.attributes["class"] or "").lower().split())
@@ -121,25 +120,12 @@ class Styles:
         for rule in sorted(rules, key=lambda rule: rule.specificity):
             declarations = [declaration for declaration in rule.declarations if declaration.name in hiding]
             if declarations and not rule.is_conditional and rule.required_names <= present:
-                for node in self._matches(rule.selector):
-                    _override(self._declared[node.mem_id], declarations)
+                for element in matcher.matches(rule.selector):
+                    _override(self._declared[element], declarations)
             at_rest = _STATE.sub(_ANY_STATE, rule.selector)
             if (rule.is_conditional or at_rest != rule.selector) and any(map(_shows, declarations)):
                 is_possible = all(name in present or name not in at_rest.lower() for name in rule.required_names)
-                self._revealed.update(node.mem_id for node in (self._matches(at_rest) if is_possible else ()))
-
-    def _matches(self, selector: str) -> list[LexborNode]:
-        try:
-            found = self._tree.css(selector)
-        except SelectolaxError:  # a browser too passes over a selector that it does not know
-            return []
-        self._comparisons += self._element_count + _MATCH_COST * len(found)
-        require(self._comparisons, MAX_COMPARISONS, "style rules times elements")
-        return found
-
-    @cached_property
-    def _element_count(self) -> int:
-        return self._markup.count("<") // 2
+                self._revealed.update(matcher.matches(at_rest) if is_possible else ())
 
     @cached_property
     def _markup(self) -> str:

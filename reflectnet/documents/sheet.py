@@ -13,6 +13,7 @@ from reflectnet.documents.parts import Cell, Part, Table
 
 TITLE_LEVEL = 2  # below the sheet's name
 _EMPTY = Cell("")
+_CAPTION_TITLES = 3
 _MAX_BLANKS = 8
 _MAX_FIELDS = 20
 _MAX_HANGING = 100
@@ -28,26 +29,32 @@ class Row(NamedTuple):
 
 def parts(rows: Iterable[Row], sheet: str | None = None, has_header: bool = False) -> Iterator[Part | Table]:
     """`has_header` is for a format whose tables nearly always open with their column names."""
-    titled_blocks, title_level = 0, TITLE_LEVEL
-    for block in _blocks([row for row in rows if row.cells]):
+    untitled_level = TITLE_LEVEL  # which a table with no title ends: only the first title may be the whole sheet's
+    for index, block in enumerate(_blocks([row for row in rows if row.cells])):
         first = next((at for at, row in enumerate(block) if len(row.cells) > 1), len(block))
         if first == len(block) and len(block) > 2 and has_header:  # one column
             first = 0
         elif 0 < first < len(block) and _heads_columns(block[first - 1], block[first]):
             first -= 1
         above = list(_lone_cells(block[:first], sheet, has_table_below=first < len(block)))
-        if levels := [part.level for part in above if part.kind == "heading"]:
-            titled_blocks, title_level = titled_blocks + 1, levels[-1]
+        caption = ""
+        if _has_later_titles(block[first:]):
+            # Those above may head only its first rows, so they are not cited, but for the one that opens the sheet.
+            kept = int(index == 0)
+            caption = " > ".join([part.text for part in above[kept:] if part.kind == "heading"][-_CAPTION_TITLES:])
+            above[kept:] = [part._replace(kind="paragraph") for part in above[kept:]]
+        if any(part.kind == "heading" for part in above):
             yield Part("heading", "", TITLE_LEVEL)
-        elif first < len(block) and titled_blocks > 1:  # only the first title may be the whole sheet's
-            yield Part("heading", "", title_level)
+            untitled_level = TITLE_LEVEL + (index == 0)
+        elif first < len(block):
+            yield Part("heading", "", untitled_level)
         yield from above
         end = first + _count_fields(block[first : first + _MAX_FIELDS])
         for row in block[first:end]:
             text = ": ".join(cell.text.rstrip(": ") for cell in row.cells)
             yield Part("paragraph", text, place=_place(row, sheet))
         for table in _side_by_side(block[end:]) if end < len(block) else []:
-            yield _table(table, sheet, has_header)
+            yield _table(table, sheet, has_header)._replace(caption=caption)
 
 
 def _lone_cells(rows: list[Row], sheet: str | None, has_table_below: bool) -> Iterator[Part]:
@@ -55,6 +62,15 @@ def _lone_cells(rows: list[Row], sheet: str | None, has_table_below: bool) -> It
         cell = row.cells[0]
         is_title = has_table_below and not cell.remark and typography.could_be_heading(cell.text)
         yield Part("heading" if is_title else "paragraph", cell.text, TITLE_LEVEL + min(index, 2), _place(row, sheet))
+
+
+def _has_later_titles(table: list[Row]) -> bool:
+    """Whether a row within it may be the title of the wider rows below: a lone cell, or a few words after a gap."""
+    for above, row, below in zip(table, table[1:], table[2:], strict=False):
+        is_apart = len(row.cells) == 1 or (row.number > above.number + 1 and 2 * len(row.cells) < len(below.cells))
+        if is_apart and len(below.cells) > 1 and not _has_figures(row):
+            return True
+    return False
 
 
 def _place(row: Row, sheet: str | None) -> Place:

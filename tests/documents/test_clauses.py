@@ -110,3 +110,8 @@ def test_any_numbering_loses_no_word():
     for _ in range(300):
         source = " ".join(rng.choices(pieces, k=rng.randrange(50)))
         check_consistent(parse(source, rng.choice(["text", "markdown"])))
+
+
+@pytest.mark.parametrize("source", ["# March 2024\n\n5.77\n\nMonths", "# 2.0\n\nOars.\n\n# Fares\n\n5.77\n\nMonths"])
+def test_a_figure_on_its_own_line_is_no_release(source):
+    assert "5.77" not in cited(parse(source, "markdown"), "Months")

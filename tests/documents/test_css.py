@@ -1,9 +1,10 @@
 import random
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from reflectnet import UserError, parse
-from reflectnet.documents import css
+from reflectnet.documents import css_selectors
 from tests.documents.reading import check_consistent
 
 
@@ -58,9 +59,22 @@ def test_a_style_sheet_holds_in_markdown_too():
 
 
 def test_too_many_rules_for_the_elements_are_refused(monkeypatch):
-    monkeypatch.setattr(css, "MAX_COMPARISONS", 10**4)
+    monkeypatch.setattr(css_selectors, "MAX_COMPARISONS", 10**4)
     with pytest.raises(UserError, match="over the limit of 10,000 style rules times elements"):
         text("p { display: none }" * 100, "<p>Old</p>" * 100)
+
+
+def test_a_selector_matches_what_the_trees_own_search_finds():
+    rng = random.Random(0)
+    for _ in range(200):
+        tree = LexborHTMLParser("".join(rng.choices(["<div>", "<b class=a>", "<b>", "</div>", "</b>", "x"], k=30)))
+        steps = rng.choices(["div", "b", ".a", "b:not(.a)", "*", "b:nth-child(2n + 1)"], k=rng.randint(1, 4))
+        selector = "".join(rng.choice([" ", " > ", "+", " ~ "]) + step for step in steps).lstrip(" >+~")
+        assert css_selectors.Matcher(tree).matches(selector) == {node.mem_id for node in tree.css(selector)}, selector
+
+
+def test_a_long_selector_on_a_deep_page_is_matched_at_once():
+    assert text("x" + " div" * 20 + " p { display: none }", "<div>" * 1000 + "<p>New") == "New"
 
 
 def test_any_style_sheet_gives_a_consistent_document():

@@ -129,3 +129,8 @@ def test_a_unit_or_a_groups_name_heads_only_its_own_columns(header, last):
 def test_a_table_without_a_title_is_not_under_the_last_ones():
     source = "Boats\nBoat,Tons\nTern,4\n\nPilots\nPilot,Age\nIda,40\n\nPort,Berths\nOban,9"
     assert read(source, "csv")[-1] == "Port: Oban; Berths: 9"
+
+
+def test_a_title_that_may_head_only_the_first_rows_is_not_cited():
+    document = parse("Fleet\nSteam\nBoat,Tons\nTern,4\nSail\nSkua,7", "csv")
+    assert document.passages[-1].headings == ("Fleet",)
