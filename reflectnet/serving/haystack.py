@@ -94,6 +94,8 @@ def _no_answer(query: str, best: Answer, documents: list[Document]) -> Extracted
         "closest": [_pointer(passage, documents) for passage in best.closest],
         "disagreeing": [_pointer(answer, documents) for answer in best.disagreeing],
     }
+    if best.notices:
+        meta["notices"] = list(best.notices)
     return ExtractedAnswer(query=query, score=1 - best.confidence, meta=meta)
 
 
@@ -118,8 +120,11 @@ def _extracted(query: str, answer: Answer, documents: list[Document]) -> Extract
     start, end = quote["start"], quote["end"]
     spans = [span._asdict() for span in answer.spans]
     meta: dict[str, Any] = {"type": answer.type, "spans": spans, "calibrated": answer.calibrated}
-    if isinstance(page := document.meta.get("page_number"), int):  # Haystack's converters end a page with a form feed
-        meta["answer_page_number"] = page + (document.content or "").count("\f", 0, start)
+    if answer.notices:
+        meta["notices"] = list(answer.notices)
+    if isinstance(page := document.meta.get("page_number"), int):
+        # A form feed ends a page. The splitters' number already counts those that the document opens with.
+        meta["answer_page_number"] = page + (document.content or "")[:start].lstrip("\f").count("\f")
     return ExtractedAnswer(
         query=query,
         score=answer.confidence,

@@ -38,6 +38,8 @@ class Reply(TypedDict):
     """Why the reader abstains. None where it does not."""
     closest: list[Pointer]
     disagreeing: list[Pointer]
+    notices: list[str]
+    """Such as that the question is not English, so that the confidence is not calibrated."""
     details: Answer
     """Its `source`, and that of each runner-up, is a place among the documents."""
 
@@ -89,6 +91,7 @@ def _reply(answer: Answer, documents: Sequence[Document]) -> Reply:
         reason=answer.reason,
         closest=[_pointer(passage, documents) for passage in answer.closest],
         disagreeing=[_pointer(other, documents) for other in answer.disagreeing],
+        notices=list(answer.notices),
         details=answer,
     )
 

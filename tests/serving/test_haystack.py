@@ -3,6 +3,7 @@ import json
 import pytest
 import transformers
 from haystack import Document, Pipeline
+from haystack.components.preprocessors import DocumentSplitter
 from haystack.components.retrievers.in_memory import InMemoryBM25Retriever
 from haystack.document_stores.in_memory import InMemoryDocumentStore
 from haystack.utils import ComponentDevice
@@ -109,3 +110,10 @@ def test_a_passage_from_inside_a_paragraph_has_its_own_documents_offsets(tiny_mo
     for answer in passages:
         assert answer.data == answer.document.content[answer.document_offset.start : answer.document_offset.end]
         assert answer.data == answer.context[answer.context_offset.start : answer.context_offset.end]
+
+
+@pytest.mark.parametrize("split_by", ["period", "passage", "page"])
+def test_the_page_number_agrees_with_haystacks_splitter(component, split_by):
+    pages = Document(content="It was planned.\n\n\fIt was built.\n\n\f\fIt opened in 1932.")
+    pieces = DocumentSplitter(split_by=split_by, split_length=1).run([pages])["documents"]
+    assert component.run("when", pieces)["answers"][0].meta["answer_page_number"] == 4
