@@ -1,4 +1,4 @@
-"""`reflectnet download`: Natural Questions from the Hugging Face Hub."""
+"""`reflectnet download`: the package's model, or Natural Questions, from the Hugging Face Hub."""
 
 from pathlib import Path
 
@@ -15,6 +15,13 @@ REVISION = "e8103d566bef4154c2c12b17c6095ec5275840cc"
 # The repository has a second copy of dev, as its `dev` configuration. `default` has both splits.
 _CONFIGURATION = "default"
 _SPLITS = {"dev": "validation", "train": "train"}
+
+
+def download_model() -> None:
+    """Warming up fetches every network, and stores what is made from them. The CPU needs the most."""
+    from reflectnet import Reader
+
+    Reader.from_pretrained(device="cpu").warm_up()
 
 
 def download_nq(split: str, output: Path) -> Path:

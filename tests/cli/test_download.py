@@ -11,10 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from reflectnet import Reader
 from reflectnet.cli.download import REPOSITORY, REVISION
 from reflectnet.datasets import read_examples
 from reflectnet.datasets.records import find_files
 from reflectnet.documents.annotation import Annotation, Span
+from reflectnet.models import model
 
 
 def parquet(name):
@@ -120,3 +122,15 @@ def test_a_split_with_a_file_missing_is_not_taken_for_whole(hub, tmp_path):
     assert "only 1 files" in download(hub, tmp_path, "dev").stderr
     assert download(hub, tmp_path, "train").returncode == 0
     assert [path.name for path in find_files(str(tmp_path / "data/nq"))] == ["train-00000-of-00001.parquet"]
+
+
+def test_the_model_is_fetched_by_loading_every_network_that_it_has(command, tiny_model, monkeypatch):
+    warmed = []
+    monkeypatch.setattr(model, "DEFAULT_MODEL", tiny_model)
+    monkeypatch.setattr(Reader, "warm_up", lambda reader: warmed.append(reader))
+    assert "works offline" in command("download", "model").out and len(warmed) == 1
+
+
+def test_only_nq_takes_a_split_and_it_needs_one(command):
+    assert "--split dev" in command("download", "nq", fails=True).error
+    assert "are for nq" in command("download", "model", "--split", "dev", fails=True).error

@@ -22,7 +22,8 @@ class ScriptedReader:
     def warm_up(self):
         pass
 
-    def ask(self, question, documents, **options):
+    def ask(self, question, documents, within=None, **options):
+        documents = documents.within(within) if within else documents
         return self.ask_each([(question, documents)], **options)[0]
 
     def ask_each(self, pairs, **options):
@@ -49,6 +50,7 @@ class ScriptedReader:
             "why": _as_passage(best),
             "list": replace(found[0], type="multi_span", spans=tuple(answer.spans[0] for answer in found[:2])),
             "doubt": doubtful.withheld(0.5),
+            "junk": replace(best, confidence=0.01, closest=(replace(closest[0], confidence=0.01),)).withheld(0.5),
             "dispute": disputed if always_answer else disputed.withheld(math.inf),
         }.get(word, best)
 
