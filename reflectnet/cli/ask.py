@@ -107,7 +107,7 @@ def as_text(answer: Answer, colour: bool, is_from_index: bool = False) -> str:
         parts.append(_INDEX_LACKS_MEANING if is_from_index else _FILES_LACK_MEANING)
     if answer.question_cut:
         parts.append("The question is too long, and only part of it was read. Ask it in one sentence.")
-    return "\n\n".join(parts)
+    return "\n\n".join([*parts, *answer.notices])
 
 
 def _given(answer: Answer, colour: bool) -> list[str]:

@@ -21,7 +21,7 @@ _MOST_SAMPLE = 2000
 
 
 def answer_from(result: "Result", question: str = "") -> Answer:
-    """The best answer if it is sure enough, or else an abstention."""
+    """The best answer if it is sure enough, or else an abstention. The question is needed only for its language."""
     is_question_foreign = is_foreign(question)
 
     def all_quoted(answers: Iterable["Cited"]) -> tuple[Answer, ...]:

@@ -132,7 +132,7 @@ class Reader:
         for group in driver.in_groups(questions, _ANSWERED_AT_ONCE):
             with self._lock:
                 results = list(driver.answer(self._members, group, policy))
-            answers += map(answer_from, results)
+            answers += map(answer_from, results, [question.text for question in group])
         return answers
 
     def collect(self, documents: Documents, *, within: Within = None) -> Collection:

@@ -43,3 +43,9 @@ def test_a_sentence_in_another_language_is_foreign(text):
 )
 def test_keywords_names_tables_and_code_are_not_foreign(text):
     assert not is_foreign(text)
+
+
+def test_the_command_says_that_a_question_is_not_english(command, tiny_model, tmp_path):
+    (file := tmp_path / "bridge.txt").write_text("The bridge was opened in 1932.")
+    printed = command("ask", "Wann wurde die Brücke eröffnet?", file, "--model", tiny_model).out
+    assert "The question does not seem to be in English" in printed and "The cited text" not in printed
