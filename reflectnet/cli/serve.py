@@ -54,7 +54,7 @@ def serve(
         model or None, speed=speed, dtype=dtype, device=device, batch_size=batch_size
     )
     reader.warm_up()
-    app = create_app(reader, opened, access, Limits(round(max_megabytes * 10**6), max_requests))
+    app = create_app(reader, opened, access, Limits(round(max_megabytes * 10**6), max_requests), model or ())
     os.environ["PYTHONSAFEPATH"] = "1"  # or the parsers' processes would import from the current folder
     with _listen(host, port) as listener:
         progress.note(f"Ready at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")

@@ -39,7 +39,9 @@ class Batcher:
             async with self._lock:
                 if turn.outcome is None:
                     alike = [other for other in self._waiting if other.outcome is None and other.options == options]
-                    await asyncio.wrap_future(self._thread.submit(self._answer, alike[:_AT_ONCE]))
+                    # The model cannot be stopped, and others wait on this batch even if this client has left.
+                    with anyio.CancelScope(shield=True):
+                        await asyncio.wrap_future(self._thread.submit(self._answer, alike[:_AT_ONCE]))
         finally:
             self._waiting.remove(turn)
         if isinstance(turn.outcome, Exception):

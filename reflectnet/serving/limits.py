@@ -1,15 +1,19 @@
-"""How much the server takes on: the size of a request, and how many it holds."""
+"""How much the server takes on: the size of a request, how many it holds, and none whose client has left."""
 
-from collections.abc import AsyncIterator, Iterator
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TypeVar
 
 import anyio
-from fastapi import HTTPException
+from fastapi import HTTPException, Request
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
 
 SILENT_SECONDS = 30  # after which a client that has stopped sending gives up its place
 _DISCARD_SECONDS = 2
+_Result = TypeVar("_Result")
 
 
 @dataclass
@@ -40,6 +44,18 @@ class Limits:
             except TimeoutError as error:
                 raise HTTPException(408, f"Nothing more of the request came for {SILENT_SECONDS} seconds") from error
         raise HTTPException(413, f"The request is over the limit of {self.max_bytes / 10**6:g} MB. Send less at once")
+
+
+async def unless_abandoned(request: Request, work: Awaitable[_Result]) -> _Result:
+    """Cancel the work if its client leaves. The request's body must have been read."""
+    with anyio.CancelScope() as scope:
+        departure = asyncio.ensure_future(request.receive())  # after the body, that is the only message to come
+        departure.add_done_callback(lambda _: scope.cancel())
+        try:
+            return await work
+        finally:
+            departure.cancel()
+    raise ClientDisconnect
 
 
 async def discard(headers: Headers, chunks: AsyncIterator[bytes]) -> None:

@@ -33,15 +33,25 @@ class Parsed(NamedTuple):
 
 
 def parse_all(sent: Sequence[Sent], max_characters: int) -> Parsed:
+    """As in a folder, a file that cannot be read is left out with a notice, unless none can be."""
     documents = []
     notices = []
+    refusals = []
     characters = 0
     for item in sent:
-        document = parse(*item)
+        try:
+            document = parse(*item)
+        except UserError as error:
+            if not item.source:  # a text is cited by its place among the others, so none may go missing
+                raise
+            refusals.append(error)
+            continue
         documents.append(replace(document, notices=()))
         if item.source:
             notices += [f"{item.source}: {notice}" for notice in document.notices]
         characters += len(document.text)
         if characters > max_characters:  # compressed files hold more than their size
             raise TooLarge(f"The documents' text is over the limit of {max_characters:,} characters. Send less at once")
-    return Parsed(documents, notices)
+    if refusals and not documents:
+        raise refusals[0]
+    return Parsed(documents, [*(f"Left out {error}" for error in refusals), *notices])

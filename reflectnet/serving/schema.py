@@ -1,5 +1,7 @@
 """What the server replies, described for the OpenAPI docs. `Answer.to_dict` makes the reply of `POST /ask`."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from reflectnet.reading.answer import Reason, Type
@@ -24,7 +26,9 @@ class Quoted(BaseModel):
     labelled_row: str | None = Field(description="In a table: its rows, each cell after its column's header.")
     source: str | int | None = Field(description="The file's name, or else the document's place among those sent.")
     headings: list[str]
-    place: dict[str, int | str] = Field(description="The page, slide, sheet and row, or line.")
+    place: dict[str, int | str] = Field(
+        description="The message, attachment, chapter, page, slide, sheet and row, or line. `read_by` is OCR in a scan."
+    )
     citation: str
     confidence: float
     calibrated: bool = Field(description="If not, the confidence only ranks answers, and is no probability.")
@@ -40,12 +44,12 @@ class Reply(Quoted):
     read_in_part: bool = Field(description="Whether only the likeliest passages were read.")
     meaning_incomplete: bool = Field(description="Whether some of the documents could be searched only by their words.")
     question_cut: bool = Field(description="Whether the question was too long to be read whole.")
-    extracted: dict[str, str] = Field(description="By source: the text that was drawn from a file of another format.")
-    notices: list[str] = Field([], description="What could not be read of the files. Left out if there is nothing.")
+    extracted: dict[str, str] = Field({}, description="By source: the text drawn from a file of another format.")
+    notices: list[str] = Field([], description="What was not read, or is not English. Left out if there is nothing.")
 
 
 class Health(BaseModel):
-    status: str = "ready"
+    status: Literal["ready", "index unreadable"]
     index: bool = Field(description="Whether a question may come without documents.")
     meaning: bool | None = Field(description="Whether all of the index can be found by meaning. Null with no index.")
     token: bool = Field(description="Whether `/ask` needs a token.")

@@ -7,7 +7,7 @@ import pytest
 from reflectnet import UserError, parse
 from reflectnet.serving.answering import SMALL, Answerer
 from reflectnet.serving.batching import Batcher
-from reflectnet.serving.bodies import Asked
+from reflectnet.serving.bodies import Question
 from reflectnet.serving.parsing import Sent, TooLarge, parse_all
 
 
@@ -24,7 +24,12 @@ class OnArrival(str):
 
 
 def asked(*sent):
-    return Asked("when", [Sent(*item) for item in sent], {}, False)
+    class WithTheseSent(Question):
+        @property
+        def sent(self):
+            return [Sent(*item) for item in sent]
+
+    return WithTheseSent(question="when")
 
 
 def test_waiting_questions_with_the_same_options_share_a_call_and_fail_alone(scripted):
@@ -64,7 +69,7 @@ def test_short_texts_and_files_are_answered_while_a_large_one_is_still_being_par
             await anyio.wait_all_tasks_blocked()
             answers = [await answerer.answer(asked(sent)) for sent in (["In 1932."], [b"In 2001.", None, "a.txt"])]
             group.cancel_scope.cancel()
-        return [each.answer.text for each in answers]
+        return [answer.text for answer in answers]
 
     assert anyio.run(main) == ["1932", "2001"] and len(scripted.batches) == 2
 
@@ -76,7 +81,7 @@ def test_a_parser_that_dies_fails_only_its_own_request(scripted):
             await answerer.answer(asked([OnArrival("", os._exit, 1), "html"]))
         return await answerer.answer(asked(["<p>In 1932.", "html"]))
 
-    assert anyio.run(main).answer.text == "1932"
+    assert anyio.run(main).text == "1932"
 
 
 def test_the_text_inside_all_the_files_counts_towards_the_limit():

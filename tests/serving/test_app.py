@@ -1,5 +1,6 @@
 import json
 import random
+import time
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -154,6 +155,7 @@ def test_a_path_or_url_in_a_request_is_only_text(start, tmp_path):
         ({"data": {"question": "q"}}, "or a form as multipart/form-data"),
         ({"json": {"documents": ["a"]}}, "question: Field required"),
         ({"json": {"question": " ", "documents": ["a"]}}, "question is empty"),
+        ({"data": {"question": ""}, "files": {"files": ("a.txt", b"a")}}, "question is empty"),
         ({"json": {"question": "q", "documents": [{"path": "a"}]}}, "documents.0: Input should be a valid string"),
         ({"json": {"question": "q", "document": ["a"]}}, "document: Extra inputs"),
         ({"json": {"question": "q", "documents": ["a"], "top_k": 0}}, "top_k: Input should be greater"),
@@ -298,3 +300,60 @@ def test_a_conflict_is_strict_json_with_the_text_of_both_files(start):
     assert (fields["answers"], fields["reason"], fields["threshold"]) == ([], "conflict", None)
     assert [(answer["text"], answer["source"]) for answer in fields["disagreeing"]] == [("1932", 0), ("1958", 1)]
     assert fields["extracted"] == {"0": "In 1932.", "1": "In 1958."}
+
+
+def test_extracted_can_be_left_out_and_nothing_else_changes(start):
+    client = start()
+    whole, short = (ask(client, with_text=True, extracted=wanted).json() for wanted in (True, False))
+    assert whole.pop("extracted") == {"0": TEXT} and short == whole
+
+
+def test_a_file_that_cannot_be_read_is_left_out_with_a_notice_if_another_can(start):
+    files = [("files", ("cut.pdf", b"%PDF-1.7 cut")), ("files", ('the "bridge".txt', TEXT.encode()))]
+    reply = start().post("/ask", data={"question": QUESTION}, files=files).json()
+    assert reply["source"] == 'the "bridge".txt' and reply["notices"][0].startswith("Left out cut.pdf: ")
+
+
+def test_a_form_that_is_cut_short_is_refused_and_the_index_is_not_asked(start, scripted, index):
+    client = start(index=index)
+    whole = client.build_request("POST", "/ask", data={"question": QUESTION}, files={"files": ("a.txt", b"In 1932.")})
+    cut = whole.read().partition(b"1932")[0]
+    reply = client.post("/ask", content=cut, headers={"Content-Type": whole.headers["Content-Type"]})
+    assert reply.status_code == 422 and "closing boundary" in reply.json()["detail"] and not scripted.batches
+
+
+def test_an_index_that_is_gone_is_a_503_without_its_path_until_it_is_back(start, index, tmp_path, caplog):
+    client = start(index=index)
+    index.folder.rename(tmp_path / "away")
+    asked, health = ask(client, documents=None), client.get("/health")
+    assert (asked.status_code, health.status_code, health.json()["status"]) == (503, 503, "index unreadable")
+    assert str(tmp_path) not in asked.text + health.text and str(index.folder) in caplog.text
+    assert ask(client).status_code == 200
+    (tmp_path / "away").rename(index.folder)
+    assert ask(client, documents=None).status_code == client.get("/health").status_code == 200
+
+
+@pytest.mark.parametrize("size", [0, answering.SMALL + 1])
+def test_requests_whose_clients_have_left_give_up_their_places_and_are_not_read(start, scripted, size):
+    limit = Limits()
+    client = start(limits=limit)
+    documents = [TEXT.ljust(size)]
+
+    def wait_until_held(count):
+        deadline = time.monotonic() + PATIENCE
+        while limit._held != count:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(ask, client, "wait", documents)
+        assert scripted.is_waiting.wait(PATIENCE)
+        for _ in range(5):
+            connection = HTTPConnection(client.base_url.host, client.base_url.port, PATIENCE)
+            connection.request("POST", "/ask", json.dumps({"question": "abandoned", "documents": documents}))
+            wait_until_held(2)
+            connection.close()
+            wait_until_held(1)
+        scripted.may_go_on.set()
+    assert first.result().status_code == ask(client, "last", documents).status_code == 200
+    assert [questions for questions, _ in scripted.batches] == [["wait"], ["last"]]
