@@ -68,7 +68,8 @@ class Browser(webdriver.Chrome):
         return self.find_element(By.CSS_SELECTOR, selector)
 
     def texts(self, selector):
-        return [found.get_property("textContent") for found in self.find_elements(By.CSS_SELECTOR, selector)]
+        script = "return [...document.querySelectorAll(arguments[0])].map((found) => found.textContent)"
+        return self.execute_script(script, selector)
 
     def wait(self, condition):
         return WebDriverWait(self, PATIENCE, 0.05).until(lambda _: condition())
@@ -81,9 +82,13 @@ class Browser(webdriver.Chrome):
         self.get(str(client.base_url))
         self.wait(lambda: self["#asking"].text)
 
+    def add(self, *files):
+        self["#files"].send_keys("\n".join(map(str, files)))
+        self.wait(lambda: files[-1].name in self.texts("#tree button"))
+
     def ask(self, question, *files):
         if files:
-            self["#files"].send_keys("\n".join(map(str, files)))
+            self.add(*files)
         self["#question"].clear()
         self["#question"].send_keys(question, Keys.ENTER)
         self.wait(lambda: self["#status"].text != "Reading…")

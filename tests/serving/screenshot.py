@@ -29,12 +29,13 @@ Laptops are replaced every four years. Report a lost one to the service desk on 
 """
 
 
-def main(output: Path = ROOT / "docs/page.png", width: int = 820):
+def main(output: Path = ROOT / "docs/page.png", width: int = 1280):
     with TemporaryDirectory() as folder, serving(create_app(Reader.from_pretrained())) as client, Browser() as page:
         (file := Path(folder, "handbook.md")).write_text(HANDBOOK)
-        page.resize(width, 400)
+        page.resize(width, 800)
         page.visit(client)
         page.ask("How many days of paid leave do full-time staff have?", file)
+        page.wait(page["#viewer"].is_displayed)
         page.resize(width, page["body"].size["height"] + 1, scale=1.5)
         picture = Image.open(BytesIO(page.get_screenshot_as_png())).convert("RGB")
     picture.quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1).save(output, optimize=True)

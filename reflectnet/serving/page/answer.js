@@ -1,73 +1,97 @@
 // An answer, marked in its passage, with its citation and confidence. Or else why there is none, and where to look.
 
-import { byId, element } from "./elements.js";
+import { button, byId, element } from "./elements.js";
+import { isQuoted, markOpposite, markRight, OPPOSITES } from "./marking.js";
+import { passageOf, scrollToMark, showBlock } from "./text.js";
+import { citeButton, openFile } from "./viewer.js";
 
-const AROUND = 50_000;  // characters of a long document that are shown on each side of its answer
+const TITLES = { yes: "Yes", no: "No", long_only: "This passage" };
+const REASONS = { unsure: "Not sure", not_found: "Not found", conflict: "The files disagree" };
 
-export const isQuoted = (answer) => ["single_span", "multi_span"].includes(answer.type);
-
-// Returns the blocks of text on show, in which the right words can be selected.
 export function showAnswer(reply) {
   const best = reply.best_guess ?? reply;
-  const guesses = best.answers.length ? [best, ...best.runners_up] : [];
-  const blocks = guesses.map((guess) => block(guess, guess.passage, guess.passage_start));
-  const articles = guesses.map((guess, at) => article(guess, blocks[at].node, guess === reply ? "h2" : "h3"));
-  const isGiven = reply.answers.length > 0;
-  const first = isGiven ? articles.shift() : abstention(reply);
-  const pointed = isGiven ? [] : reply.reason === "conflict" ? reply.disagreeing : reply.closest;
-  const pointedBlocks = pointed.map((answer) => block({ source: answer.source }, answer.passage));  // with no mark
-  const pointers = pointed.length ? [whereToLook(reply, pointed, pointedBlocks)] : [];
   const noticed = notices(reply).map((text) => element("p", { className: "notice" }, text));
-  byId("answer").replaceChildren(first, ...pointers, ...noticed);
-  blocks.push(...pointedBlocks);
+  byId("answer").replaceChildren(...(reply.reason ? abstention(reply, noticed) : [candidate(reply, "h2"), ...noticed]));
 
-  byId("more").replaceChildren();
-  if (articles.length) byId("more").append(fold(isGiven ? "Other candidates" : "Best guesses", ...articles));
-  if (guesses.length) {
-    const whole = wholeText(best, reply.extracted[best.source]);
-    const folded = fold(`${whole.isCut ? "More" : "All"} of ${best.source}`, whole.node);
-    folded.addEventListener("toggle", () => scrollToMark(whole.node));
-    byId("more").append(folded);
-    blocks.push(whole);
-    scrollToMark(blocks[0].node);
+  const folds = [];
+  if (reply.reason !== "not_found" && best.runners_up.length) {
+    folds.push(fold("Other candidates", ...best.runners_up.map((answer) => candidate(answer, "h3"))));
   }
-  return blocks;
+  if (!reply.reason && reply.closest.length) folds.push(fold("Closest passages", pointers(reply.closest)));
+  byId("more").replaceChildren(...folds);
+
+  byId("answer").querySelectorAll(".passage").forEach(scrollToMark);
+  const opened = reply.reason === "not_found" ? reply.closest[0] : best;
+  if (opened?.answers.length) openFile(opened.source, opened.answers, { isAsked: false });
 }
 
-function abstention(reply) {
-  const heading = element("div", { className: "heading" }, element("h2", {}, "No answer"));
-  return element("article", {}, heading, element("p", { className: "quiet" }, whyNot(reply)));
+function abstention(reply, noticed) {
+  const parts = [element("h2", {}, REASONS[reply.reason]), element("p", { id: "why" }, whyNot(reply)), ...noticed];
+  if (reply.reason === "conflict") return [...parts, pointers(reply.disagreeing)];
+  if (reply.reason === "unsure") {
+    parts.push(element("div", { id: "guess" }, candidate(reply.best_guess, "h3", "Best guess: ")));
+  }
+  if (reply.closest.length) parts.push(element("h3", {}, "Closest passages (not answers)"), pointers(reply.closest));
+  return parts;
 }
 
+// The cause, and the next step.
 function whyNot(reply) {
-  if (reply.reason === "conflict") return "Two files answer it differently.";
-  if (reply.reason === "not_found") return "Nothing that was read seems to answer the question.";
-  if (reply.threshold === null) return "The best guess is of a kind that the model has not got right often enough.";
-  return `The best guess has ${confidence(reply)}, and needs ${reply.threshold.toFixed(2)}.`;
+  if (reply.reason === "conflict") return "Each answers it differently. Tick one under Files to ask only that.";
+  if (reply.reason === "not_found") {
+    const read = reply.read_in_part ? "None of the likeliest passages seems" : "Nothing in the files seems";
+    return `${read} to answer it. Ask in the words that the files would use, or search for them.`;
+  }
+  const cause = reply.threshold === null
+    ? "The best guess is of a kind that the model has not got right often enough."
+    : `The best guess has ${confidence(reply)}, and needs ${reply.threshold.toFixed(2)}.`;
+  const isYesOrNo = reply.best_guess.type in OPPOSITES;
+  const kind = isYesOrNo ? " A yes or no is the model's least reliable reply, so it is held to more." : "";
+  return `${cause}${kind} Check it against its passage, and mark it if it is right.`;
 }
 
-// Each has its citation first, and no title, mark or meter, so that none looks like an answer.
-function whereToLook(reply, answers, blocks) {
-  const items = answers.map((answer, index) => {
-    const citation = element("cite", {}, `${answer.citation}, ${confidence(answer)}`);
-    const says = answer.type === "long_only" ? [] : [element("p", { dir: "auto" }, `Says: ${answer.text}`)];
-    return element("li", {}, citation, ...says, blocks[index].node, ...labelledRows(answer));
-  });
-  const title = reply.reason === "conflict" ? "The files that disagree" : "Closest passages (not answers)";
-  return element("section", { className: "pointers" }, element("h3", {}, title), element("ol", {}, ...items));
-}
-
-function article(answer, passage, level) {
-  const titles = { yes: "Yes", no: "No", long_only: "This passage" };
-  const title = element(level, { dir: "auto" }, titles[answer.type] ?? answer.text);
+function candidate(answer, level, prefix = "") {
+  const title = element(level, { dir: "auto" }, prefix, TITLES[answer.type] ?? answer.text);
   const meter = element("meter", { value: answer.confidence, ariaHidden: "true" });
   const sureness = element("span", { className: "confidence" }, meter, confidence(answer));
   const heading = element("div", { className: "heading" }, title, sureness);
-  return element("article", {}, heading, passage, ...labelledRows(answer), element("cite", {}, answer.citation));
+  const passage = showBlock(passageOf(answer), isQuoted(answer) ? answer.answers : []);
+  const citation = citeButton(answer.citation, answer.source, answer.answers);
+  return element("article", {}, heading, passage, labelledRow(answer), citation, verdicts(answer, "✓ Right"));
 }
 
-function labelledRows(answer) {
-  return answer.labelled_row ? [element("p", { className: "row", dir: "auto" }, answer.labelled_row)] : [];
+// Each has its citation first, and no title, mark or meter, so that none looks like an answer.
+function pointers(answers) {
+  const items = answers.map((answer) => {
+    const isPassage = answer.type === "long_only";
+    const citation = citeButton(`${answer.citation}, ${confidence(answer)}`, answer.source, answer.answers);
+    const says = isPassage ? "" : element("p", { className: "says", dir: "auto" }, `Says: ${answer.text}`);
+    const buttons = verdicts(answer, isPassage ? "This passage answers it" : "This one is right");
+    return element("li", {}, citation, says, showBlock(passageOf(answer)), labelledRow(answer), buttons);
+  });
+  return element("ol", { className: "pointers" }, ...items);
+}
+
+// They stand beside what they judge, so none can be pressed while that is folded away.
+function verdicts(answer, title) {
+  const line = element("div", { className: "line verdicts" }, verdict("right", title, () => markRight(answer)));
+  if (answer.type in OPPOSITES) {
+    line.append(verdict("opposite", `It says ${OPPOSITES[answer.type]}`, () => markOpposite(answer)));
+  }
+  return line;
+}
+
+function verdict(className, title, mark) {
+  const made = button({ className, ariaPressed: "false" }, title);
+  made.addEventListener("click", () => {
+    mark();
+    made.ariaPressed = "true";
+  });
+  return made;
+}
+
+function labelledRow(answer) {
+  return answer.labelled_row ? element("p", { className: "row", dir: "auto" }, answer.labelled_row) : "";
 }
 
 function confidence(answer) {
@@ -75,42 +99,11 @@ function confidence(answer) {
 }
 
 function notices(reply) {
-  const isMissed = ["unsure", "not_found"].includes(reply.reason);
   return [
     ...(reply.notices ?? []),
     reply.question_cut && "The question is too long, and only part of it was read. Ask it in one sentence.",
-    reply.meaning_incomplete && "Some files were searched by their words alone. `reflectnet index` adds their meaning.",
-    reply.read_in_part && isMissed && "Only the likeliest passages were read. Try other words.",
+    reply.meaning_incomplete && "Some files were searched by their words alone. Run reflectnet index for meaning.",
   ].filter(Boolean);
 }
 
 const fold = (title, ...children) => element("details", {}, element("summary", {}, title), ...children);
-
-// `text` begins at `offset` of its document. The server counts code points, and a string's indices do not.
-function block(answer, text, offset) {
-  const node = element("blockquote", { className: "passage", dir: "auto" });
-  let done = 0;
-  for (const span of isQuoted(answer) ? answer.answers : []) {
-    const [start, end] = [span.start, span.end].map((points) => indexOf(text, points - offset));
-    node.append(text.slice(done, start), element("mark", {}, text.slice(start, end)));
-    done = end;
-  }
-  node.append(text.slice(done));
-  return { node, text, source: answer.source };
-}
-
-function wholeText(answer, text) {
-  const from = Math.max(answer.answers[0].start - AROUND, 0);
-  const part = text.slice(indexOf(text, from), indexOf(text, answer.answers.at(-1).end + AROUND));
-  return { ...block(answer, part, from), isWhole: true, isCut: part.length < text.length };
-}
-
-function indexOf(text, points) {
-  let index = 0;
-  for (let seen = 0; seen < points && index < text.length; seen++) index += text.codePointAt(index) > 0xffff ? 2 : 1;
-  return index;
-}
-
-function scrollToMark(node) {
-  node.scrollTop = (node.querySelector("mark")?.offsetTop ?? 0) - node.clientHeight / 2;
-}

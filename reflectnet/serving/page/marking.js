@@ -1,88 +1,131 @@
-// From a verdict on the answer, or from selected words, to a label.
+// From a verdict on an answer, or from words in any file, to a label that records the place.
 
-import { isQuoted } from "./answer.js";
-import { byId, tell } from "./elements.js";
-import { describe, saveLabel } from "./labels.js";
+import { button, byId, element, tell } from "./elements.js";
+import { describe, hasLabel, saveLabel } from "./labels.js";
+import { askedUploads, firstAskedFile, ticked, uploads } from "./scope.js";
+import { findWords, holds, inContext, passageOf, selectedWords, sentencesAround, textAt, wordsAt } from "./text.js";
 
-let asked;  // the question on show
-let selected;  // {block, start, end}
-let parts;  // the words that its label has so far, each like `selected`
+const MAX_CHOICES = 20;
+export const OPPOSITES = { yes: "no", no: "yes" };
 
-export function startMarking(question, names, reply, blocks) {
+let asked;  // the question on show: {question, key, cited, isFromIndex}
+let selected;  // {block, place}
+let quoted;  // the words that its label has so far: {source, places}
+
+export const isQuoted = (answer) => ["single_span", "multi_span"].includes(answer.type);
+
+export function startMarking(question, reply) {
   const best = reply.best_guess ?? reply;
-  asked = { question, key: JSON.stringify([question, names]), best, blocks, file: best.source ?? names[0] };
+  const answers = [best, ...best.runners_up, ...reply.closest, ...reply.disagreeing];
+  const cited = [...new Set(answers.map((answer) => answer.source))].filter(Boolean);
+  const names = uploads.size ? askedUploads().map(({ name }) => name) : [...ticked];
+  asked = { question, key: JSON.stringify([question, names.sort()]), cited, isFromIndex: !uploads.size };
   selected = undefined;
-  parts = [];
-  byId("marking").hidden = !asked.file;
-  byId("right").hidden = !best.answers.length;
-  byId("right").textContent = reply.best_guess ? "The best guess is right" : "✓ Right";
-  byId("opposite").hidden = !opposite();
-  byId("opposite").textContent = `The answer is ${opposite()}`;
-  byId("none").textContent = `${names.length === 1 ? "The file" : asked.file} has no answer`;
-  byId("add").hidden = true;
-  byId("words").value = "";
-  tell("marked", "");
+  byId("none").textContent = askedUploads().length === 1 ? "The file has no answer" : "None of my files has it";
+  byId("marking").reset();
+  byId("marking").hidden = false;
+  forgetMark();
 }
 
-const opposite = () => ({ yes: "no", no: "yes" })[asked.best.type];
-const wordsOf = ({ block, start, end }) => block.text.slice(start, end).replace(/\s+/g, " ").trim();
-const asAnswers = (texts) => (texts.length > 1 ? [texts] : texts);
+export function stopMarking() {
+  asked = undefined;
+  byId("marking").hidden = true;
+}
 
-function mark(file, answers, evidence, quoted = []) {
-  const label = { question: asked.question, file, answers, evidence };
-  saveLabel(asked.key, label);
-  parts = quoted;
-  byId("add").hidden = !parts.length;
+export function markRight(answer) {
+  const passage = passageOf(answer);
+  if (isQuoted(answer)) markWords(passage, answer.answers);
+  else markPassage(passage, answer.answers[0], answer.type in OPPOSITES ? answer.type : undefined);
+}
+
+export const markOpposite = (answer) => markPassage(passageOf(answer), answer.answers[0], OPPOSITES[answer.type]);
+
+// The kind is stated, or a table's cell that says "No" would be taken for the reply no.
+function markWords(block, places) {
+  const texts = places.map((place) => wordsAt(block, place));
+  const evidence = sentencesAround(block, { start: places[0].start, end: places.at(-1).end });
+  const answer = texts.length > 1 ? { kind: "several", answers: [texts] } : { kind: "span", answers: texts };
+  mark(block.source, { ...answer, evidence, starts: places.map((place) => place.start) });
+  quoted = { source: block.source, places };
+}
+
+function markPassage(block, place, yesOrNo) {
+  const answer = yesOrNo ? { kind: "yes-no", answers: [yesOrNo] } : { kind: "passage", answers: [] };
+  mark(block.source, { ...answer, evidence: textAt(block, place), starts: [place.start] });
+}
+
+// The other files that were cited go with it, so that `teach` meets the same wrong guesses.
+function mark(file, fields) {
+  const others = asked.cited.filter((other) => other !== file);
+  const label = { question: asked.question, file, also_files: others, ...fields };
+  forgetMark();
+  saveLabel(asked.key, label, asked.isFromIndex);
   tell("marked", `Marked: ${describe(label)}`);
 }
 
-function find(words) {
-  const pattern = new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"), "i");
-  for (const block of asked.blocks) {
-    const match = pattern.exec(block.text);
-    if (match) return { block, start: match.index, end: match.index + match[0].length };
+function forgetMark() {
+  quoted = undefined;
+  tell("marked", "");
+  tell("corrected", "");
+  byId("choices").replaceChildren();
+  for (const verdict of document.querySelectorAll(".verdicts button")) verdict.ariaPressed = "false";
+}
+
+function correct({ block, place }) {
+  const kind = byId("kind").value;
+  if (kind === "part") {
+    const earlier = quoted?.places ?? [];
+    if (quoted?.source !== block.source || !earlier.every((other) => holds(block, other))) {
+      return tell("corrected", "Save the answer's first part, and take the others from the same file.", true);
+    }
+    const apart = earlier.filter((other) => other.end <= place.start || place.end <= other.start);
+    markWords(block, [...apart, place].sort((one, other) => one.start - other.start));
+  } else if (kind === "span") {
+    markWords(block, [place]);
+  } else {
+    markPassage(block, place, kind in OPPOSITES ? kind : undefined);
   }
+  tell("corrected", [`Saved in ${block.source}: `, inContext(block, place)]);
 }
 
-// What tells which occurrence is meant: the passage, or in a whole document the lines that hold the words.
-function evidenceOf({ block, start, end }) {
-  if (!block.isWhole) return block.text;
-  const after = block.text.indexOf("\n", end - 1);
-  return block.text.slice(block.text.lastIndexOf("\n", start) + 1, after < 0 ? undefined : after).trim();
+function offer(matches) {
+  const items = matches.slice(0, MAX_CHOICES).map((match) => {
+    function choose() {
+      correct(match);
+      byId("words").focus();
+    }
+    const file = element("cite", {}, match.block.source);
+    return element("li", {}, button({ onclick: choose }, inContext(match.block, match.place), file));
+  });
+  const orSelect = matches.length > MAX_CHOICES ? ", or select the words if it is not among these" : "";
+  tell("corrected", `Those words are in several places. Choose the one that you mean${orSelect}.`);
+  byId("choices").replaceChildren(...items);
+  byId("choices").querySelector("button").focus();
 }
-
-byId("right").addEventListener("click", () => {
-  const { best } = asked;
-  const texts = isQuoted(best) ? best.answers.map((span) => span.text) : opposite() ? [best.type] : [];
-  mark(best.source, asAnswers(texts), best.passage);
-});
-byId("opposite").addEventListener("click", () => mark(asked.file, [opposite()], asked.best.passage));
-byId("none").addEventListener("click", () => mark(asked.file, []));
 
 byId("marking").addEventListener("submit", (event) => {
   event.preventDefault();
+  byId("choices").replaceChildren();
   const words = byId("words").value.trim();
-  const part = selected && wordsOf(selected) === words ? selected : words && find(words);
-  if (!part) return tell("marked", "Those words are not in the text above. An answer must be a quotation.", true);
-  const earlier = event.submitter === byId("add") ? parts.filter((other) => wordsOf(other) !== wordsOf(part)) : [];
-  if (earlier.some((other) => other.block !== part.block)) {
-    return tell("marked", "Take all the parts of an answer from the same text.", true);
-  }
-  const all = [...earlier, part].sort((a, b) => a.start - b.start);
-  mark(part.block.source, asAnswers(all.map(wordsOf)), evidenceOf({ ...all[0], end: all.at(-1).end }), all);
+  if (selected && wordsAt(selected.block, selected.place) === words) return correct(selected);
+  const matches = words ? findWords(words, MAX_CHOICES + 1) : [];
+  if (matches.length === 1) return correct(matches[0]);
+  if (matches.length) return offer(matches);
+  tell("corrected", "Those words are in no passage on this page. Search for them, or open their file.", true);
+});
+
+byId("none").addEventListener("click", async () => {
+  const file = asked.cited[0] ?? (await firstAskedFile());
+  if (file) mark(file, { kind: "none", answers: [] });
+  else tell("marked", "There is no file to label.", true);
 });
 
 // Kept as it changes, since a tap on a button ends a phone's selection.
 document.addEventListener("selectionchange", () => {
-  const selection = document.getSelection();
-  if (!asked || selection.isCollapsed) return;
-  const range = selection.getRangeAt(0);
-  const block = asked.blocks.find(({ node }) => node.contains(range.startContainer));
-  if (!block) return;
-  const before = new Range();
-  before.setStart(block.node, 0);
-  before.setEnd(range.startContainer, range.startOffset);
-  const start = before.toString().length;
-  selected = { block, start, end: Math.min(start + range.toString().length, block.text.length) };
-  byId("words").value = wordsOf(selected);
+  const words = asked && selectedWords();
+  if (!words) return;
+  selected = words;
+  byId("words").value = wordsAt(selected.block, selected.place);
 });
+byId("words").addEventListener("input", () => (selected = undefined));
+document.addEventListener("labelschange", () => asked && !hasLabel(asked.key) && forgetMark());
