@@ -28,6 +28,8 @@ _ENDS_LAST_CLAUSE = re.compile(
 )
 _GOES_ON = re.compile(r"\s*(\(?\w{1,4}[.)]\s|[-*•]\s|[a-z\"\u201c])")  # an item, a definition, or half a sentence
 _ONLY_A_NUMBER = re.compile(r"(?i:article|section|clause|§)?\s*(\d{1,2}(?:\.\d{1,2})*)[.)]?")
+_ITEM_NUMBER = re.compile(r"\d+(?:(?:\.\d+)+\.?|[.)])\s+\S")
+_NEARBY = 20  # characters
 _UNSTYLED_LEVEL = 10**6  # below any heading that a style makes
 _CITED_DEPTH = 2  # a deeper clause with no title is an item of the one above
 _SAMPLE_CHARACTERS = 600  # of a clause, in which legal words are looked for
@@ -46,7 +48,14 @@ class _Clause(NamedTuple):
 class _Section(NamedTuple):
     number: Number
     level: int
-    has_title: bool
+    has_title: bool = False
+    is_styled: bool = False
+
+
+class _End(NamedTuple):
+    position: int
+    depth: int
+    """How many levels of the clause's number hold on from there."""
 
 
 def with_clauses(blocks: Sequence[Block]) -> Iterator[Block]:
@@ -73,13 +82,18 @@ def is_only_a_number(document: Document, span: Span) -> bool:
     if not number or not passage or passage.kind == "table":
         return False
     start = int(document.characters[span.start, 0])
-    before, rest = document.text[max(start - 20, 0) : start], document.text[start : start + 40]
-    opens_line = span.start == passage.start or before.rstrip(" \t").endswith(("\n", "\r"))
-    if opens_line and passage.kind != "paragraph" and re.match(r"[\d.]+[.)]\s+\S", rest):
-        return True
-    is_cited = any(number[1] in re.findall(r"\d+(?:\.\d+)*", heading[:20])[:1] for heading in passage.headings[-1:])
-    is_title = passage.kind == "heading" and len(document.rendered(Span(span.end, passage.end))) > 2
-    return span.start <= passage.start + 1 and not before[-1:].strip() and (is_cited or is_title)
+    before = document.text[max(start - _NEARBY, 0) : start]
+    if passage.kind == "list":
+        opens_line = span.start == passage.start or before.rstrip(" \t").endswith(("\n", "\r"))
+        return opens_line and bool(_ITEM_NUMBER.match(document.text, start))
+    # A clause's number opens its passage, perhaps after a word such as "Section".
+    opening = _ONLY_A_NUMBER.match(document.rendered(Span(passage.start, min(span.end, passage.start + 3))))
+    if not opening or span.start > passage.start + 1 or opening[1] != number[1]:
+        return False
+    if passage.kind == "heading":
+        return bool(_ITEM_NUMBER.match(document.text, start)) or document.quote(Span(*passage[:2])).isupper()
+    cited = _ONLY_A_NUMBER.fullmatch(passage.headings[-1]) if passage.headings else None
+    return cited is not None and cited[1] == number[1]
 
 
 def _clauses(blocks: Sequence[Block]) -> Iterator[_Clause]:
@@ -162,33 +176,30 @@ class _Writer:
     def __init__(self) -> None:
         self._sections: list[_Section] = []
         self._clause: _Clause | None = None
-        self._has_body = False  # whether the clause has any text yet
+        self._has_body = False  # whether any text has followed the last clause's number, or the last heading
         self._stray_level: int | None = None  # of a heading within the clause's text
 
     def clause(self, clause: _Clause, block: Block, end: int) -> Iterator[Block]:
+        """The block's text from the clause's number to `end`."""
         opening, number = clause.opening, clause.opening.number
-        is_item = len(number) > _CITED_DEPTH
-        above = [section for section in self._sections if number[: len(section.number)] == section.number]
-        # The number 7.2 says that it is in clause 7.
-        yield from self._end_sections(0 if clause.is_first else sum(is_item or section.has_title for section in above))
-        if self._stray_level and self._has_body and len(number) == 1 and opening.title_end and not opening.is_heading:
-            yield from [] if clause.is_first else [section_end(self._stray_level)]
+        yield from self._end_before(clause)
         self._clause, self._has_body, self._stray_level = clause, False, None
         body = block.cut(opening.title_end or opening.start, end)
-        if opening.is_heading or (opening.title_end and not self._is_all_title(clause, body)):
+        if opening.is_heading or (opening.title_end and not _is_all_title(clause, body)):
             yield block.cut(opening.start, body.start - block.start)._replace(kind="heading", level=clause.level)
-            self._sections.append(_Section(number, clause.level, has_title=True))
+            self._sections.append(_Section(number, clause.level, has_title=True, is_styled=opening.is_heading))
             yield from self._body(body._replace(kind="paragraph"))
-        elif is_item:
+        elif len(number) > _CITED_DEPTH:
             yield from self._body(block.cut(opening.start, end))
         else:
             level = _UNSTYLED_LEVEL + len(number)
             yield Block("number", f"clause {opening.label}" if opening.label.isdigit() else opening.label, level=level)
-            self._sections.append(_Section(number, level, has_title=False))
+            self._sections.append(_Section(number, level))
             yield from self._body(block.cut(opening.start, end)._replace(kind="paragraph"))
-            self._has_body = len(body.text.split(maxsplit=2)) > 2
+            self._has_body = len(body.text.split(maxsplit=2)) > 2  # more than "Article 4"
 
     def text(self, block: Block) -> Iterator[Block]:
+        """A block, or the start of one, in which no clause starts."""
         if block.kind == "heading":
             self._sections = [section for section in self._sections if section.level < block.level]
             if block.text:
@@ -196,43 +207,47 @@ class _Writer:
             yield block
             return
         if self._sections and self._clause and self._has_body:
-            yield from self._end_sections(self._sure_depth(self._clause, block))
+            yield from self._end_sections(self._sure_count(self._clause, block))
         yield from [block] if block.kind == "table" else self._body(block)
 
-    def _is_all_title(self, clause: _Clause, body: Block) -> bool:
-        """Whether the next clause follows at once and is not within it, so that its words are all that it says."""
-        following, number = clause.following, clause.opening.number
-        if following is None or body.text.strip() or following.number[: len(number)] == number:
-            return False
-        blocks_on = following.block_index - clause.opening.block_index
-        return blocks_on == 0 or (blocks_on == 1 and following.is_plain)
+    def _end_before(self, clause: _Clause) -> Iterator[Block]:
+        """Ends the sections that this clause is not within."""
+        opening, number = clause.opening, clause.opening.number
+        if clause.is_first:  # of another series, which may well stand under a styled heading of the last
+            self._sections = [section for section in self._sections if not section.is_styled]
+            yield from self._end_sections(0)
+            return
+        above = [section for section in self._sections if number[: len(section.number)] == section.number]
+        if len(number) <= _CITED_DEPTH:  # "7.2" says all that "clause 7" would
+            above = [section for section in above if section.has_title]
+        yield from self._end_sections(len(above))
+        # A bold line in the middle of one clause does not head the next.
+        if self._stray_level and self._has_body and len(number) == 1 and opening.title_end and not opening.is_heading:
+            yield section_end(self._stray_level)
 
     def _body(self, block: Block) -> Iterator[Block]:
         if not block.text.strip():
             return
         self._has_body = True
-        if self._sections and self._clause and (found := _early_end(self._clause, block.text)):
-            position, depth = found
-            if block.text[:position].strip():
-                yield block.cut(0, position)
-            yield from self._end_sections(sum(len(section.number) <= depth for section in self._sections))
-            block = block.cut(position, len(block.text))
+        if self._sections and self._clause and (early := _early_end(self._clause, block.text)):
+            if block.text[: early.position].strip():
+                yield block.cut(0, early.position)
+            yield from self._end_sections(self._count_down_to(early.depth))
+            block = block.cut(early.position, len(block.text))
         yield block
 
-    def _sure_depth(self, clause: _Clause, block: Block) -> int:
+    def _sure_count(self, clause: _Clause, block: Block) -> int:
         """How many of the open sections this further text is sure to stand in."""
-        number = clause.opening.number
-        if clause.following is None:
-            # Nothing marks the last clause's end, but for a style's next heading.
+        opening, following = clause.opening, clause.following
+        if following is None:  # nothing marks the last clause's end, but for a style's next heading
             if _GOES_ON.match(block.text):
                 return len(self._sections)
             return sum(section.level < _UNSTYLED_LEVEL for section in self._sections)
-        if (
-            not numbering.skipped(number, clause.following.number)
-            or clause.following.is_heading & clause.opening.is_heading
-        ):
+        if (opening.is_heading and following.is_heading) or not numbering.skipped(opening.number, following.number):
             return len(self._sections)
-        depth = numbering.shared_depth(number, clause.following.number)
+        return self._count_down_to(numbering.shared_depth(opening.number, following.number))
+
+    def _count_down_to(self, depth: int) -> int:
         return sum(len(section.number) <= depth for section in self._sections)
 
     def _end_sections(self, kept: int) -> Iterator[Block]:
@@ -241,11 +256,20 @@ class _Writer:
             yield section_end(min(section.level for section in ended))
 
 
-def _early_end(clause: _Clause, text: str) -> tuple[int, int] | None:
-    """Where in this text the clause ends before the next starts, and how many levels of its number hold on."""
+def _is_all_title(clause: _Clause, body: Block) -> bool:
+    """Whether the next clause follows at once and is not within it, so that its title is all that it says."""
+    following, number = clause.following, clause.opening.number
+    if following is None or body.text.strip() or following.number[: len(number)] == number:
+        return False
+    blocks_on = following.block_index - clause.opening.block_index
+    return blocks_on == 0 or (blocks_on == 1 and following.is_plain)
+
+
+def _early_end(clause: _Clause, text: str) -> _End | None:
+    """Where in this text the clause ends before the next starts."""
     closing = _ENDS_ANY_CLAUSE if clause.following else _ENDS_LAST_CLAUSE
     if clause.is_contract and (found := closing.search(text)):
-        return found.start(), 0
+        return _End(found.start(), 0)
     number = clause.opening.number
     if clause.following is None or clause.opening.is_heading or not numbering.skipped(number, clause.following.number):
         return None
@@ -253,4 +277,4 @@ def _early_end(clause: _Clause, text: str) -> tuple[int, int] | None:
     depth = numbering.shared_depth(number, clause.following.number)
     missing = ".".join(map(str, [*number[:depth], (*number, 0)[depth] + 1]))
     found = re.search(rf"(?<!\S){re.escape(missing)}\b", text)
-    return (found.start(), depth) if found else None
+    return _End(found.start(), depth) if found else None

@@ -147,8 +147,8 @@ def _openings(blocks: Sequence[Block]) -> Iterator[Opening]:
             continue
         text, is_heading = block.text, block.kind == "heading"
         indent = len(text) - len(text.lstrip())
-        matches = filter(None, [_OPENING.match(text, indent)]) if is_heading else _OPENING.finditer(text)
-        matches = [match for match in matches if _may_open_a_clause(match, indent)]
+        numbers = [_OPENING.match(text, indent)] if is_heading else _OPENING.finditer(text)
+        matches = [match for match in numbers if match and _may_open_a_clause(match, indent)]
         ends = [match.start() for match in matches[1:]] + [len(text)]
         for match, end in zip(matches, ends, strict=False):
             number, is_roman = _number(match["number"]), not match["number"][0].isdigit()

@@ -98,7 +98,7 @@ class _Reader:
             return
         start = found.start("directive") if directive in _VERSION_NOTES else found.end()
         opening = [] if directive in _UNSHOWN_ARGUMENT else [Run(line.text[start:], line.start + start, line.end)]
-        options = []
+        options = list[str]()
         while self._text() and _indent(following := self._lines[self._index]) > _indent(line):
             if options or _OPTION.match(following.text):
                 options.append(following.text)

@@ -115,3 +115,8 @@ def test_any_numbering_loses_no_word():
 @pytest.mark.parametrize("source", ["# March 2024\n\n5.77\n\nMonths", "# 2.0\n\nOars.\n\n# Fares\n\n5.77\n\nMonths"])
 def test_a_figure_on_its_own_line_is_no_release(source):
     assert "5.77" not in cited(parse(source, "markdown"), "Months")
+
+
+def test_a_new_series_of_headings_stays_under_the_last_of_the_old():
+    document = parse("# 1. Hire\n\nDaily.\n\n# 2. Crew\n\n## 1. Pilots\n\nTwo.\n\n## 2. Cooks\n\nOne.", "markdown")
+    assert cited(document, "One") == ("2. Crew", "2. Cooks")

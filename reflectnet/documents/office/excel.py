@@ -29,11 +29,11 @@ def document(content: bytes) -> Document:
 
 
 def parts(package: Package) -> Iterator[Part | Table]:
-    """A workbook that is embedded in another file shows only the sheet that was last open."""
+    """A workbook that is embedded in another file shows only a frame on the sheet that was last open."""
     workbook = package.main
     book = _Book(workbook)
     entries = list(workbook.root.find(f"{X}sheets"))
-    if package.depth and len(entries) > 1:
+    if book.is_embedded and len(entries) > 1:
         views = workbook.root.iterfind(f"{X}bookViews/{X}workbookView")
         entries = [entries[next((int(view.get("activeTab", "0")) for view in views), 0)]]
         package.notify("not read, as out of view: the other sheets of an embedded workbook")
@@ -49,11 +49,17 @@ class _Book:
     def __init__(self, workbook: Member) -> None:
         self.cells = Cells(workbook)
         self.characters = 0
+        self.is_embedded = workbook.package.depth > 0
+        self._frame = next((CellRange(size.get("ref")) for size in workbook.root.iterfind(f"{X}oleSize")), None)
         # A program that cannot calculate stores 0 for each formula, and asks Excel to calculate on opening the file.
         self.awaits_calculation = any(
             setting.get("fullCalcOnLoad") in TRUE or setting.get("calcOnSave", "1") not in TRUE
             for setting in workbook.root.iterfind(f"{X}calcPr")
         )
+
+    def shows(self, cell: Cell, row: int, column: int) -> bool:
+        """Of an embedded workbook, which is cropped to a frame."""
+        return not cell.remark and (self._frame is None or _holds(self._frame, row, column))
 
     def count(self, text: str) -> None:
         self.characters += len(text)
@@ -115,7 +121,7 @@ class _Sheet:
             elif text := self._book.cells.shown(cell, stored):
                 self._book.count(text)
                 self._rows[number][column] = Cell(text)
-                if self._book.cells.is_white_on_white(cell):
+                if self._book.cells.is_white_on_white(cell) and not self._book.is_embedded:
                     self._white_cells.append((number, column))
 
     def _is_uncalculated(self, cell: Any, stored: str, column: int) -> bool:
@@ -124,10 +130,7 @@ class _Sheet:
             return False
         formula = cell.find(f"{X}f")
         if formula is None:  # of the cells that one formula fills, only the first holds it
-            return any(
-                filled.min_row <= self._row_number <= filled.max_row and filled.min_col <= column + 1 <= filled.max_col
-                for filled in self._uncalculated_ranges
-            )
+            return any(_holds(filled, self._row_number, column) for filled in self._uncalculated_ranges)
         if formula.get("t") == "array" and formula.get("ref"):
             self._uncalculated_ranges.append(CellRange(formula.get("ref")))
         return True
@@ -140,8 +143,10 @@ class _Sheet:
     def _sheet_rows(self) -> Iterator[sheet.Row]:
         for number in sorted(self._rows):
             cells = self._rows.pop(number)
-            columns = sorted(cells)
-            yield sheet.Row(number, columns, [self._remarked(cells[column], number, column) for column in columns])
+            cells = {column: self._remarked(cells[column], number, column) for column in sorted(cells)}
+            if self._book.is_embedded:  # its cells have no place of their own, so none can be cited as hidden
+                cells = {column: cell for column, cell in cells.items() if self._book.shows(cell, number, column)}
+            yield sheet.Row(number, list(cells), list(cells.values()))
 
     def _remarked(self, cell: Cell, number: int, column: int) -> Cell:
         """A merged cell is seen as long as any of its columns and rows is."""
@@ -160,6 +165,10 @@ class _Sheet:
                 place = Place(sheet=self._name, row=int(top) + 1 if top else None, remark="text box")
                 for paragraph in _shown_paragraphs(anchor):
                     yield paragraph._replace(place=place)
+
+
+def _holds(cells: CellRange, row: int, column: int) -> bool:
+    return bool(cells.min_row <= row <= cells.max_row and cells.min_col <= column + 1 <= cells.max_col)
 
 
 def _is_hidden(row_or_column: Any, size: str) -> bool:

@@ -37,7 +37,10 @@ def in_order(blocks: Sequence[Block], depth: int = 0) -> Iterator[Part | Table]:
         return
     for grid in _grids([_cut(row, is_across=False) for row in _cut(blocks, is_across=True)]):
         if not _has_labels_on_top(grid):
-            yield from (part for row in grid for stack in row for part in in_order(stack, depth + 1))
+            for row in grid:
+                contents = [list(in_order(stack, depth + 1)) for stack in row]
+                are_cards = len(row) > 1 and len(_looks(row)) == 1 and all(map(_is_short_card, contents))
+                yield from (part for content in contents for part in (_card(content) if are_cards else content))
         elif table := _as_table(grid):
             yield table
         else:
@@ -119,7 +122,7 @@ def _as_table(grid: list[_Row]) -> Table | None:
     """Several full rows that look alike below the labels are a table that was drawn with boxes."""
     if len(grid) < 3 or any(len(row) != len(grid[0]) or _looks(row) != _looks(grid[1]) for row in grid[1:]):
         return None
-    rows = []
+    rows = list[list[Cell]]()
     for row in grid:
         lines = [_lines([part for block in stack for part in block.parts]) for stack in row]
         if any(len(cell) != 1 for cell in lines):
@@ -131,9 +134,12 @@ def _as_table(grid: list[_Row]) -> Table | None:
 def _card(content: Sequence[Part | Table]) -> Sequence[Part | Table]:
     """A short card is one row with its label as the caption, so that no passage has two cards' text."""
     lines = _lines(content)
-    if 1 < len(lines) <= _MAX_CARD_LINES and len(lines[0]) <= _LONGEST_LABEL:
-        return [Table([list(map(Cell, lines))], caption=lines[0])]
-    return content
+    return [Table([list(map(Cell, lines))], caption=lines[0])] if _is_short_card(content) else content
+
+
+def _is_short_card(content: Sequence[Part | Table]) -> bool:
+    lines = _lines(content)
+    return 1 < len(lines) <= _MAX_CARD_LINES and len(lines[0]) <= _LONGEST_LABEL
 
 
 def _lines(content: Sequence[Part | Table]) -> list[str]:

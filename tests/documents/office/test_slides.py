@@ -94,6 +94,10 @@ def test_cards_are_read_one_at_a_time(file):
     assert with_grid(file, rows, lambda row, _: row % 2 == 0) == expected
 
 
+def test_a_card_may_be_one_box(file):
+    assert with_grid(file, [["40\nSeats", "12\nCrew"]], lambda *_: True) == ["[40] 40: Seats", "[12] 12: Crew"]
+
+
 def test_labels_beside_their_values_are_read_across(file):
     assert with_grid(file, [["Pilot", "Ida"], ["Port", "Leith"]], lambda _, column: column == 0) == [
         *("Pilot", "Ida", "Port", "Leith")

@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from reflectnet import UserError, parse
 from reflectnet.documents.office import archive
-from tests.documents.office.files import members, saved
+from tests.documents.office.files import edited, members, saved
 from tests.documents.reading import lines
 
 SPACES = nsdecls("w", "m", "r", "wp") + ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
@@ -236,12 +236,14 @@ def with_object(content):
     return saved(file)
 
 
-def test_an_embedded_workbook_gives_the_sheet_that_it_shows():
+def test_an_embedded_workbook_gives_the_cells_that_it_shows():
     book = Workbook()
     book.active.append(["Margin", 9])
-    book.create_sheet("Boats").append(["Tern", 4])
+    book.create_sheet("Boats").append(["Tern", 4, "Margin", "Margin"])
     book.active = 1
-    document = parse(with_object(saved(book)))
+    book.active.column_dimensions["C"].hidden = True
+    framed = edited(saved(book), "xl/workbook.xml", b"</workbook>", b'<oleSize ref="A1:C9"/></workbook>')
+    document = parse(with_object(framed))
     assert lines(document)[-2:] == ["[Fleet > Boats] Tern: 4", "[Fleet] End."] and "Margin" not in document.text
     assert not document.places
 
