@@ -46,6 +46,10 @@ class Place(NamedTuple):
     remark: str | None = None
     """What a person must know to find it, such as "hidden column"."""
 
+    def within(self, outer: "Place") -> "Place":
+        """With what `outer` adds, such as the message that a page was attached to."""
+        return Place._make(theirs if ours is None else ours for ours, theirs in zip(self, outer, strict=True))
+
     def __str__(self) -> str:
         fields = self._asdict()
         return ", ".join(wording.format(fields[name]) for name, wording in _CITED.items() if fields[name] is not None)

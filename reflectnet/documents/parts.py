@@ -1,6 +1,6 @@
 """What every format's parser gives: a file's paragraphs, headings, list items and tables, in reading order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from reflectnet.documents.document import Place
@@ -47,3 +47,13 @@ class Table(NamedTuple):
     """Context for every row. To be quoted as well, it must also be a part."""
     places: Sequence[Place] = ()
     """One for each row, or none."""
+
+
+def placed(parts: Iterable[Part | Table], place: Place) -> Iterator[Part | Table]:
+    """The parts, all within one place, such as a chapter."""
+    for part in parts:
+        if isinstance(part, Table):
+            yield part._replace(places=[row.within(place) for row in part.places] or [place] * len(part.rows))
+        else:
+            turns = [(offset, turn.within(place)) for offset, turn in part.turns]
+            yield part._replace(place=part.place.within(place) if part.place else place, turns=turns)
