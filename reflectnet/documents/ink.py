@@ -105,9 +105,9 @@ def _level_lines(picture: Grey, dpi: float, shortest: float) -> tuple[list[Strok
     darkness = cv2.morphologyEx(picture, cv2.MORPH_BLACKHAT, np.ones((thickest, 1), np.uint8))
     # Serifs nearly touch, and make a faint line too. A ruled line is evenly dark.
     steady = cv2.morphologyEx(darkness, cv2.MORPH_OPEN, np.ones((1, round(shortest * dpi) | 1), np.uint8))
-    mask = ((steady > _CONTRAST) & (steady > darkness // 3)).astype(np.uint8)
-    mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((1, thickest), np.uint8))  # where other lines cross
-    mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((1, round(shortest * dpi) | 1), np.uint8))
+    is_line = ((steady > _CONTRAST) & (steady > darkness // 3)).astype(np.uint8)
+    joined = cv2.morphologyEx(is_line, cv2.MORPH_CLOSE, np.ones((1, thickest), np.uint8))  # where other lines cross
+    mask = cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((1, round(shortest * dpi) | 1), np.uint8))
     found = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
     return [Stroke(top + height / 2, left, left + width) for left, top, width, height, _ in found], np.asarray(mask)
 

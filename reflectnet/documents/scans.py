@@ -1,10 +1,11 @@
 """A scanned page as the pieces and ruled lines that a PDF's page has, so that both are laid out by the same code."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from PIL.Image import Image
+from PIL.Image import Image, Resampling
 
 from reflectnet.documents import ink, ocr
 from reflectnet.documents.pdf.page import Page, Piece, Rule
@@ -13,6 +14,7 @@ from reflectnet.documents.recognised import Doubts
 DPI = 200
 """What to draw a PDF's page at. More is slower, and is read no better."""
 
+_MAX_PIXELS, _LONGEST_SIDE = 9 * 10**6, 8000  # a page at 300 dpi, and a long receipt. More is shrunk
 _POINTS_AN_INCH = 72
 _NOISE = 0.45  # a line with less confidence is a speck, a signature or a drawing
 _SURE = 0.9  # a figure with this confidence is not doubted
@@ -35,7 +37,10 @@ class _Line(NamedTuple):
 
 
 def read(picture: Image, dpi: float) -> Scan:
-    grey, boxes = ocr.straightened(np.asarray(picture.convert("L")))
+    scale = min(1, math.sqrt(_MAX_PIXELS / (picture.width * picture.height)), _LONGEST_SIDE / max(picture.size))
+    size = math.ceil(picture.width * scale), math.ceil(picture.height * scale)
+    dpi *= scale
+    grey, boxes = ocr.straightened(np.asarray(picture.convert("L").resize(size, Resampling.BOX)))
     level, upright, unruled = ink.ruled_lines(grey, dpi)
     usual_height = float(np.median(np.minimum(*ocr.sides(boxes)))) if len(boxes) else 0
     cells = (cell for box in ink.with_marks(unruled, boxes) for cell in _cut_at_walls(box, upright))
@@ -68,8 +73,8 @@ def _cut_at_walls(box: ocr.Boxes, upright: list[ink.Stroke]) -> list[ocr.Boxes]:
 
 
 def _line(grey: ocr.Grey, unruled: ocr.Grey, box: ocr.Boxes, usual_height: float) -> _Line | None:
-    width, height = ocr.sides(box)
-    is_turned = bool(height > 2 * max(width, usual_height))
+    width, height = map(float, ocr.sides(box))
+    is_turned = height > 2 * max(width, usual_height)
     # An underline hides the spaces above it. But around light type on a dark ground, thin dark strips are not lines.
     picture = unruled if np.median(ocr.cut_out(grey, box)) > _MID_GREY else grey
     # Sideways text may run up or down.
@@ -81,7 +86,7 @@ def _line(grey: ocr.Grey, unruled: ocr.Grey, box: ocr.Boxes, usual_height: float
         return None
     left, top = float(box[[0, 3], 0].mean()), float(box[:2, 1].mean())
     if is_turned:
-        placed = measured._replace(left=left, right=left + float(width), base=top + float(height) / 2)
+        placed = measured._replace(left=left, right=left + width, base=top + height / 2)
     else:
         placed = measured._replace(left=left + measured.left, right=left + measured.right, base=top + measured.base)
     return _Line(text, words, placed, is_turned)
