@@ -4,13 +4,14 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, get_args
+from typing import BinaryIO
 
-from reflectnet.documents import formats, office
+from reflectnet.documents import formats
 from reflectnet.documents.assembly import MAX_CHARACTERS
 from reflectnet.documents.decoding import decode
 from reflectnet.documents.document import Document
@@ -22,10 +23,6 @@ Input = str | PathLike[str] | Document
 
 MAX_TEXT_BYTES = 50 * 10**6
 MAX_BINARY_BYTES = 500 * 10**6  # pictures take most of it
-# Each parser is imported when its format is first read.
-_TEXT_PARSERS = {"text": "text", "markdown": "markdown", "html": "html", "csv": "delimited", "tsv": "delimited"}
-_BINARY_PARSERS = {"pdf": "pdf", "docx": "office.word", "pptx": "office.slides", "xlsx": "office.excel"}
-_PDF = b"%PDF-"
 _CONTROLS = [chr(code) for code in range(27) if not chr(code).isspace()]
 _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.{0,1000}?-->\s*)*+<(!doctype html|html|head|body)\b", re.I | re.DOTALL)
 
@@ -33,28 +30,41 @@ _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*|<!--.{0,1000}?-->\s*)*+<(!doctype html|
 def parse(content: str | bytes, format: Format | None = None, source: str | None = None) -> Document:
     """A document that is already in memory.
 
-    PDF and Office files are known from their bytes. Otherwise `format` decides, then the ending of `source`, and
-    then whether the text begins as HTML does.
+    Pictures and PDF, Office, OpenDocument, EPUB and RTF files are known from their bytes. Otherwise `format` decides,
+    then the ending of `source`, and then whether it begins as HTML or e-mail does.
     """
-    try:
-        if format not in (None, *get_args(Format)):
-            raise ValueError(f"the format {format!r} is none of {', '.join(get_args(Format))}")
+    with _blaming(source):
+        if format not in (None, *formats.PARSERS):
+            raise ValueError(f"the format {format!r} is none of {', '.join(formats.PARSERS)}")
         named = formats.of_name(source or "")
         if isinstance(content, bytes):
             document = _from_bytes(content, format or named)
         else:
-            document = _from_text(content, format or (named if named in _TEXT_PARSERS else None))
-    except ValueError as error:
-        raise UserError(f"{source or 'The document'}: {error}") from error
+            document = _from_text(content, format or (None if formats.takes_bytes(named) else named))
     notices = document.notices or (() if document.words else ("it has no text that can be read",))
     return replace(document, source=source, notices=notices)
 
 
 def read_stream(stream: BinaryIO, format: Format | None, source: str) -> Document:
-    content = stream.read(MAX_TEXT_BYTES + 1)
-    if format in _BINARY_PARSERS or content.startswith((_PDF, *office.MAGIC)):
-        content += stream.read(MAX_BINARY_BYTES + 1 - len(content))
-    return parse(content, format, source)
+    """A file that is too large is refused from its size. A pipe has none, and is read no further than the limit."""
+    opening = stream.read(formats.OPENING_BYTES)
+    limit = MAX_BINARY_BYTES if formats.takes_bytes(format, opening) else MAX_TEXT_BYTES
+    if not stream.seekable():
+        return parse(opening + stream.read(limit + 1 - len(opening)), format, source)
+    start = stream.tell() - len(opening)
+    with _blaming(source):
+        _require_size(stream.seek(0, os.SEEK_END) - start, limit)
+    stream.seek(start)
+    return parse(stream.read(limit + 1), format, source)
+
+
+@contextmanager
+def _blaming(source: str | None) -> Iterator[None]:
+    """Parsers give only the cause of a refusal."""
+    try:
+        yield
+    except ValueError as error:
+        raise UserError(f"{source or 'The document'}: {error}") from error
 
 
 def load(inputs: Input | Iterable[Input], format: Format | None = None, warn: Warn = warnings.warn) -> list[Document]:
@@ -121,10 +131,9 @@ def _folder(folder: Path, seen: set[str], warn: Warn) -> Iterator[Document]:
 
 def _from_bytes(content: bytes, format: Format | None) -> Document:
     _require_size(len(content), MAX_BINARY_BYTES)
-    if binary := "pdf" if content.startswith(_PDF) else office.kind(content) or (format == "pdf" and "pdf"):
-        return _parsed(_BINARY_PARSERS[binary], content)
-    if format in _BINARY_PARSERS:
-        raise ValueError(f"it is no {format} file, or it is damaged. Open it and save it again")
+    format = formats.of_content(content, format)
+    if format and formats.takes_bytes(format):
+        return _parsed(content, format)
     _require_size(len(content), MAX_TEXT_BYTES)
     document = _from_text(_text_of(content), format)
     if "\ufffd" in document.text and "\ufffd".encode() not in content:
@@ -135,22 +144,22 @@ def _from_bytes(content: bytes, format: Format | None) -> Document:
 
 
 def _from_text(text: str, format: Format | None) -> Document:
-    if format in _BINARY_PARSERS:
-        raise ValueError(f"a {format} file must be given as bytes")
+    if formats.takes_bytes(format):
+        raise ValueError(f"{format} files must be given as bytes")
     _require_size(len(text), MAX_TEXT_BYTES)
-    module = _TEXT_PARSERS[format or ("html" if _HTML.match(text[:4096]) else "text")]
-    return _parsed(module, text, "\t") if format == "tsv" else _parsed(module, text)
+    return _parsed(text, format or ("html" if _HTML.match(text[:4096]) else "text"))
 
 
-def _parsed(module: str, *arguments: str | bytes) -> Document:
-    document: Document = import_module(f"reflectnet.documents.{module}").document(*arguments)
+def _parsed(content: str | bytes, format: Format) -> Document:
+    parser = formats.PARSERS[format]
+    document: Document = import_module(f"reflectnet.documents.{parser.module}").document(content, *parser.arguments)
     return document
 
 
 def _text_of(content: bytes) -> str:
     text = decode(content)
     is_binary = "\0" in text and sum(map(text.count, _CONTROLS)) > max(1, len(text) / 100)  # a stray NUL is not
-    if is_binary or content.startswith(b"{\\rtf"):
+    if is_binary:
         raise ValueError(f"a binary file, not {formats.NAMES}. Save it as one of those; text as UTF-8")
     return text
 

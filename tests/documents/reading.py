@@ -51,3 +51,8 @@ def check_read_or_refused(content, format):
         assert re.search("damaged|limit|no text layer|[Ss]ave it|never closed", str(error)), error
         return False
     return True
+
+
+def cited(document, words):
+    """The place of the first occurrence of these words."""
+    return str(document.place_at(document.text.index(words)))

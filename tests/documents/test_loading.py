@@ -1,10 +1,13 @@
 import gzip
+import os
 from pathlib import Path
+from typing import get_args
+from unittest.mock import Mock
 
 import pytest
 
 from reflectnet import UserError, parse
-from reflectnet.documents import loading
+from reflectnet.documents import formats, loading
 from reflectnet.documents.loading import load
 from tests.documents.pdfs import make_pdf
 
@@ -32,9 +35,8 @@ def test_a_file_as_people_save_it_has_the_same_text(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"\x89PNG\r\n\x1a\n\0\0", "a binary file"),
+        (b"GIF89a\x01\0\x01\0\0\0", "a binary file"),
         (gzip.compress(b"text"), "a binary file"),
-        (b"{\\rtf1 text}", "a binary file"),
     ],
 )
 def test_a_file_that_is_no_text_is_named(tmp_path, content, message):
@@ -86,6 +88,21 @@ def test_documents_past_the_limits_are_refused(tmp_path, monkeypatch):
         load(["six...", "six..."])
 
 
+@pytest.mark.parametrize(("name", "opening", "limit"), [("a.txt", b"a", 50), ("a.pdf", b"", 500), ("a", b"%PDF-", 500)])
+def test_a_file_past_the_limit_is_refused_from_its_size(tmp_path, name, opening, limit):
+    (path := tmp_path / name).write_bytes(opening)
+    os.truncate(path, limit * 10**6 + 1)
+    with path.open("rb") as file:
+        stream = Mock(wraps=file)
+        with pytest.raises(UserError, match=f"{name}: over the limit of {limit} MB"):
+            loading.read_stream(stream, formats.of_name(name), name)
+    stream.read.assert_called_once_with(formats.OPENING_BYTES)
+
+
+def test_every_format_has_a_parser():
+    assert list(formats.PARSERS) == list(get_args(formats.Format))
+
+
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
@@ -109,8 +126,8 @@ def test_a_sources_ending_tells_the_format_of_what_is_in_memory():
     assert parse(b"*a*", source="notes.md").words == ["a"]
     assert parse(b"a,b\n1,2", source="fleet.csv").text == parse("a\tb\n1\t2", "tsv").text == "a | b\n1 | 2"
     assert parse("taken from it", source="scan.pdf").text == "taken from it"
-    with pytest.raises(UserError, match="'odt' is none of text, markdown"):
-        parse("a", "odt")
+    with pytest.raises(UserError, match="'doc' is none of text, markdown"):
+        parse("a", "doc")
 
 
 def test_a_file_without_text_is_told_of_once(tmp_path):
