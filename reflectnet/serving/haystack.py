@@ -89,7 +89,7 @@ class ReflectNetReader:
 
 
 def _no_answer(query: str, best: Answer, documents: list[Document]) -> ExtractedAnswer:
-    meta = {
+    meta: dict[str, Any] = {
         "reason": best.reason,
         "closest": [_pointer(passage, documents) for passage in best.closest],
         "disagreeing": [_pointer(answer, documents) for answer in best.disagreeing],
