@@ -27,6 +27,8 @@ FILES = {
     "notes.txt": TEXT.encode("utf-16"),
     "notes.md": b"# Bridges\n\nThe **bridge** was opened in [1932](years.md).\n",
     "Zoë's page.html": b"<h1>Bridges</h1><table><tr><th>Name<th>Opened<tr><td>The bridge<td>1932</table>",
+    "note.rtf": rb"{\rtf1\ansi The bridge was opened in 1932.\par}",
+    "mail.eml": b"From: works@example.com\nSubject: Bridge\n\nThe bridge was opened in 1932.\n",
 }
 
 
@@ -56,6 +58,7 @@ def test_an_upload_gets_what_the_command_prints(client, tiny_model, command, tmp
     fields = {"question": QUESTION, "always_answer": "true", "top_k": "2", "max_words": ""}
     reply = client.post("/ask", data=fields, files={"files": (name, FILES[name])}).json()
     assert reply == json.loads(printed) and reply["source"] == name
+    assert Reply.model_validate(reply).place == reply["place"]
 
 
 def lakes(count):

@@ -41,7 +41,9 @@ export function inContext(block, place) {
   const [from, to] = indicesOf(block, place);
   const before = block.text.slice(Math.max(from - CONTEXT, 0), from).split("\n").at(-1);
   const after = block.text.slice(to, to + CONTEXT).split("\n")[0];
-  return element("span", { dir: "auto" }, before, element("mark", {}, block.text.slice(from, to)), after);
+  const [opening, ending] = [before, after].map((side) => (side.length === CONTEXT ? "…" : ""));
+  const marked = element("mark", {}, block.text.slice(from, to));
+  return element("span", { dir: "auto" }, opening, before, marked, after, ending);
 }
 
 // The sentences or table rows that a place touches.
