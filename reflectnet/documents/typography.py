@@ -17,7 +17,7 @@ _BASE = regex.compile(r"(?<![\d.,])(?:10|2)$")
 _PRICE = regex.compile(r"\p{Sc}\d{1,4}$")
 _OPERATOR = regex.compile(r"\s*[=+\u00d7\u2212]")
 _NAMED_VALUE = regex.compile(r"[^:\d]+: +\S")
-_BULLET = regex.compile(r"(?:[•◦▪▫■●○‣✔\u2043➢►▶❖◆\p{Co}]\s*|[-\u2013*·]\s+|o\s+(?=\p{Lu}))(?=\S)")
+_BULLET = regex.compile(r"(?:[•◦▪▫■●○‣✔\u2043➢►▶❖◆\p{Co}]\s*|[-\u2013*·]\s+|o\s+(?=\p{Lu})|\ufffd\s+(?=\p{L}))(?=\S)")
 _ITEM_NUMBER = regex.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-zA-H]|[ivx]{2,4})[.)]\s+\S")
 # Office gives the characters of symbol fonts private codes. These are the ones that change what a text says.
 _SYMBOL = str.maketrans(
@@ -38,7 +38,7 @@ _PRIVATE = regex.compile("[\uf020-\uf0ff]")
 _LABEL = regex.compile(r"\p{L}[\w/&()'\u2019#.-]*(?: [\w/&()'\u2019#.-]+){0,3} ?:(?: |$)")
 _ADDRESS = regex.compile(r"https?:|www\.|\S{1,64}@")
 _UNFINISHED = regex.compile(
-    r"(?:\b(?:an?|the|of|to|in|on|at|by|for|with|from|and|or|is|are|was|were|be|that|than|Mr?s?\.|Dr\.)|[,&]|\w-)$"
+    r"(?:\b(?:an?|the|of|to|in|on|at|by|for|with|from|and|or|is|are|was|were|be|that|than|y?our|their|its|Mr?s?\.|Dr\.)|[,&]|\w-)$"
 )
 _NEARBY = 12  # characters
 _LONGEST_HEADING = 100

@@ -4,6 +4,8 @@ import zlib
 
 import pypdfium2
 
+from tests.documents.reading import read
+
 _FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}
 PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
 
@@ -46,29 +48,44 @@ def make_pdf(sheets):
     return draw(*(column(72, 72, lines) for lines in sheets))
 
 
-def draw(*pages, annotations=(), page_options=""):
-    """Each page is a list of drawing commands. The annotations are on the first."""
-    notes = " ".join(f"{3 + number} 0 R" for number in range(len(annotations)))
-    fields = " ".join(f"{3 + number} 0 R" for number, each in enumerate(annotations) if "/FT" in each)
-    first = 3 + len(annotations)
+def box(left, top, right, bottom, grey):
+    return f"q {grey} g {left} {792 - bottom} {right - left} {bottom - top} re f Q"
+
+
+def stream(content, options=""):
+    return f"<< /Length {len(content)} {options} >>\nstream\n{content}\nendstream"
+
+
+def draw(*pages, annotations=(), page_options="", objects=(), fonts="", resources="", catalog=""):
+    """Each page is a list of drawing commands. The annotations are on the first. Further `objects` count from 3."""
+    numbered = dict(enumerate(annotations, start=3 + len(objects)))
+    notes = " ".join(f"{number} 0 R" for number in numbered)
+    fields = " ".join(f"{number} 0 R" for number, note in numbered.items() if "/FT" in note)
+    first = 3 + len(objects) + len(annotations)
     kids = " ".join(f"{first + 2 * number} 0 R" for number in range(len(pages)))
-    fonts = " ".join(
+    fonts += " ".join(
         f"/{key} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >>"
         for key, name in _FONTS.items()
     )
     objects = [
-        f"<< /Type /Catalog /Pages 2 0 R {f'/AcroForm << /Fields [{fields}] >>' if fields else ''} >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /Resources << /Font << {fonts} >> >> >>",
+        f"<< /Type /Catalog /Pages 2 0 R {catalog} {f'/AcroForm << /Fields [{fields}] >>' if fields else ''} >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /Resources << /Font << {fonts} >> {resources} >> >>",
+        *objects,
         *(f"<< /Type /Annot {each} >>" for each in annotations),
     ]
     for number, commands in enumerate(pages):
-        stream = zlib.compress("\n".join(commands).encode("cp1252")).decode("latin-1")
+        packed = zlib.compress("\n".join(commands).encode("cp1252")).decode("latin-1")
         options = f"/MediaBox [0 0 612 792] {page_options} /Annots [{'' if number else notes}]"
         objects.append(f"<< /Type /Page /Parent 2 0 R {options} /Contents {len(objects) + 2} 0 R >>")
-        objects.append(f"<< /Length {len(stream)} /Filter /FlateDecode >>\nstream\n{stream}\nendstream")
+        objects.append(stream(packed, "/Filter /FlateDecode"))
     content, index = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, start=1):
         index += f"{len(content):010} 00000 n \n"
         content += f"{number} 0 obj\n{body}\nendobj\n"
     trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(content)}\n%%EOF\n"
     return (content + index + trailer).encode("latin-1")
+
+
+def drawn(*pages, **options):
+    """What the model would read of them."""
+    return read(draw(*pages, **options), "pdf")

@@ -7,7 +7,7 @@ import pytest
 from reflectnet import UserError, parse
 from reflectnet.documents import ocr, pdf
 from reflectnet.documents.pdf.hyphens import Joiner
-from tests.documents.pdfs import PICTURE, column, draw, make_pdf, rule, scanned, table, text
+from tests.documents.pdfs import PICTURE, column, draw, drawn, make_pdf, rule, scanned, table, text
 from tests.documents.reading import check_consistent, check_read_or_refused, damaged, lines, read
 
 FERRY = (
@@ -17,10 +17,6 @@ LIGHT = "The light on the point was built by Ida Moss, whose lamp can be seen fr
 FLEET = [["Boat", "Port", "Seats"], ["Tern", "Leith", "40"], ["Skua", "", "12"], ["Auk", "Oban", "8"]]
 FLEET_ROWS = ["Boat: Tern; Port: Leith; Seats: 40", "Boat: Skua; Seats: 12", "Boat: Auk; Port: Oban; Seats: 8"]
 WORDS = ["boat", "quay", "tide", "rope", "harbour", "lantern", "north", "ferry", "island", "morning"]
-
-
-def drawn(*pages, **options):
-    return read(draw(*pages, **options), "pdf")
 
 
 def prose(rng, words):
@@ -261,7 +257,8 @@ def table_rows(document):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_damaged_pdf_or_drawing_is_read_or_refused(seed):
+def test_a_damaged_pdf_or_drawing_is_read_or_refused(seed, monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)  # a damaged font would send each page to it
     rng = random.Random(seed)
     page = [*column(72, 100, textwrap.wrap(FERRY, 60)), *table(200, FLEET, is_ruled=True), *table(400, FLEET)]
     tokens = " ".join(page).split()

@@ -2,12 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from reflectnet.documents.grid import is_figure
-from reflectnet.documents.pdf.page import Piece, Row, Rule, merged
-from reflectnet.documents.pdf.ruled import Box, Grid
+from reflectnet.documents.pdf import records
+from reflectnet.documents.pdf.page import Box, Piece, Row, Rule, merged
+from reflectnet.documents.pdf.ruled import Grid
 
 Column = tuple[float, float]
 _WIDEST_GAP = 3.6  # ems between rows
@@ -15,14 +17,18 @@ _MAX_COLUMNS = 60
 _MAX_LONE = 8  # lines in a row with one piece, as in a tall cell
 
 
+class _Rows(NamedTuple):
+    start: int
+    end: int
+    columns: list[Column]
+
+
 def split(rows: list[Row], level: list[Rule], above: Grid | None) -> Iterator[Row | Grid]:
     """The rows, with those that make a table replaced by it. They may go on with the table `above` them."""
     done = start = 0
-    if above and not above.is_ruled and len(rows[0]) > 1 and len(_fitted(rows[0], above.columns)) == len(above.columns):
-        end, columns = _extent(rows, 0, _fitted(rows[0], above.columns))
-        if len(columns) == len(above.columns):
-            yield Grid(_body(rows[:end], columns, level), columns)
-            done = start = end
+    if above and not above.is_ruled and (rest := _continuation(rows, 0, above.columns)):
+        yield Grid(_body(rows[: rest.end], rest.columns, level), rest.columns)
+        done = start = rest.end
     while start < len(rows):
         end, columns = _extent(rows, start, [(piece.left, piece.right) for piece in rows[start]])
         if not _is_table(rows[start:end], columns):
@@ -33,9 +39,46 @@ def split(rows: list[Row], level: list[Rule], above: Grid | None) -> Iterator[Ro
             top -= 1
         yield from rows[done:top]
         headers = [_spanning(row, columns) for row in rows[top:start]]
-        yield Grid(headers + _body(rows[start:end], columns, level), columns)
+        notes = set[int]()
+        while after_note := _after_note(rows, rows[start], end, columns):
+            notes.update(range(end - start, after_note.start - start))
+            _, end, columns = after_note
+        yield Grid(headers + _body(rows[start:end], columns, level, notes), columns)
         done = start = end
     yield from rows[done:]
+
+
+def _continuation(rows: list[Row], start: int, columns: list[Column]) -> _Rows | None:
+    """The rows from `start` on that keep to an earlier table's columns, if any do."""
+    if len(rows[start]) < 2 or len(fitted := _fitted(rows[start], columns)) != len(columns):
+        return None
+    end, fitted = _extent(rows, start, fitted)
+    return _Rows(start, end, fitted) if len(fitted) == len(columns) else None
+
+
+def _after_note(rows: list[Row], header: Row, note_start: int, columns: list[Column]) -> _Rows | None:
+    """The rows that go on with a table after a few lines across it."""
+    for start in range(note_start + 1, min(note_start + records.NOTE_LINES + 1, len(rows))):
+        if len(rows[start - 1]) > 1 or rows[start - 1][0].table is not None:
+            break
+        note = [row[0] for row in rows[note_start:start]]
+        is_in_columns = all(last - first == 1 for first, last in (_reach(piece, columns) for piece in rows[start]))
+        is_rest = is_in_columns and records.goes_on_after(note, header, rows[start])
+        if (
+            is_rest
+            and _drop(rows[note_start - 1], note) < _WIDEST_GAP
+            and (rest := _continuation(rows, start, columns))
+        ):
+            return rest
+    return None
+
+
+def _drop(above: Row, row: Row) -> float:
+    """From the last line of one to the first of the next, in ems."""
+    between = (
+        row[0].base - above[0].base - (max(piece.height for piece in row) + max(piece.height for piece in above)) / 2
+    )
+    return between / row[0].size
 
 
 def _extent(rows: list[Row], start: int, columns: list[Column]) -> tuple[int, list[Column]]:
@@ -45,7 +88,9 @@ def _extent(rows: list[Row], start: int, columns: list[Column]) -> tuple[int, li
     trial, end = columns, start + 1
     for at in range(start + 1, len(rows)):
         row, above = rows[at], rows[at - 1]
-        drop = (row[0].base - above[0].base) / row[0].size
+        drop = _drop(above, row)
+        if _is_apart(row, trial, rows[start]):
+            break
         is_heading = len(row) == 1 and (row[0].size > 1.1 * rows[start][0].size or drop > _WIDEST_GAP * 0.75)
         if is_heading or drop > _WIDEST_GAP or at - end > _MAX_LONE or not (trial := _fitted(row, trial)):
             break
@@ -53,6 +98,11 @@ def _extent(rows: list[Row], start: int, columns: list[Column]) -> tuple[int, li
         if len(row) > 1 or is_wrapped:
             columns, end = trial, at + 1
     return end, columns
+
+
+def _is_apart(row: Row, columns: list[Column], first: Row) -> bool:
+    """Whether it heads other columns, to the right of those of the labels and values above it."""
+    return len(row) > 1 and row[0].left > columns[-1][1] and not any(is_figure(piece.text) for piece in row + first)
 
 
 def _fitted(row: Row, columns: list[Column]) -> list[Column]:
@@ -103,7 +153,7 @@ def _is_table(rows: list[Row], columns: list[Column]) -> bool:
 
 def _is_header(row: Row, below: Row, columns: list[Column]) -> bool:
     """Whether it stands over some of the columns, and is no line of text that starts at the margin."""
-    if (below[0].base - row[0].base) / row[0].size > 2.2 or any(piece.table is not None for piece in row):
+    if _drop(row, below) > 2.2 or any(piece.table is not None for piece in row):
         return False
     return (
         (len(row) > 1 or row[0].left > columns[0][1])
@@ -131,27 +181,33 @@ def _spanning(row: Row, columns: list[Column]) -> list[Box]:
     return boxes
 
 
-def _body(rows: list[Row], columns: list[Column], level: list[Rule]) -> list[list[Box]]:
-    """Where lines part most rows, all that stands between two of them is one."""
-    drops = [below[0].base - above[0].base for above, below in pairwise(rows)]
-    records, tightest = list[list[Box]](), min(drops, default=0)
+def _body(rows: list[Row], columns: list[Column], level: list[Rule], notes: Container[int] = ()) -> list[list[Box]]:
+    """Where lines part most rows, all that stands between two of them is one. `notes` index lines across it."""
+    drops = [_drop(above, below) * below[0].size for above, below in pairwise(rows)]
+    found, tightest = list[list[Box]](), min(drops, default=0)
     is_spaced = max(drops, default=0) > 1.25 * tightest and tightest < 1.45 * rows[0][0].size
     floors = sorted(rule.at for rule in level if rule.start - 2 < columns[0][0] and columns[0][1] < rule.end - 2)
     bands = [bisect_left(floors, row[0].base - row[0].size / 3) for row in rows]
     heights = Counter(bands)
-    for at, (row, drop) in enumerate(zip(rows, [0, *drops], strict=True)):
+    for index, (row, drop) in enumerate(zip(rows, [0, *drops], strict=True)):
+        is_under_line = not index or bands[index] != bands[index - 1]
+        if index in notes:
+            if index - 1 not in notes or is_under_line:
+                found.append([Box([], len(columns))])
+            found[-1][0].lines.extend(row)
+            continue
         cells = [(min(_reach(piece, columns)[0], len(columns) - 1), piece) for piece in row]
-        if not at or bands[at] != bands[at - 1] or _repeats_a_figure(cells, records[-1]):
+        if is_under_line or index - 1 in notes or _repeats_a_figure(cells, found[-1]):
             is_wrapped = False
-        elif len(heights) > 3 and heights[bands[at]] < len(rows) / 2:
+        elif len(heights) > 3 and heights[bands[index]] < len(rows) / 2:
             is_wrapped = True
         else:
-            is_wrapped = drop < 1.12 * tightest and _is_wrapped(cells, records[-1], is_spaced)
+            is_wrapped = drop < 1.12 * tightest and _is_wrapped(cells, found[-1], is_spaced)
         if not is_wrapped:
-            records.append([Box([]) for _ in columns])
+            found.append([Box([]) for _ in columns])
         for column, piece in cells:
-            records[-1][column].lines.append(piece)
-    return records
+            found[-1][column].lines.append(piece)
+    return found
 
 
 def _repeats_a_figure(cells: list[tuple[int, Piece]], above: list[Box]) -> bool:

@@ -1,8 +1,7 @@
-"""From lines and tables in reading order to paragraphs, headings and lists, which may run on over a page's end."""
+"""From lines and tables in reading order to paragraphs, lists and tables, which may run on over a page's end."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,13 +10,15 @@ from reflectnet.documents import typography
 from reflectnet.documents.document import Place
 from reflectnet.documents.grid import is_figure
 from reflectnet.documents.parts import Cell, Part, Table
+from reflectnet.documents.pdf import records
 from reflectnet.documents.pdf.hyphens import Joiner
-from reflectnet.documents.pdf.page import Piece
+from reflectnet.documents.pdf.page import Box, Piece, Row, merged
 from reflectnet.documents.pdf.ruled import Grid
 from reflectnet.documents.text import ends_sentence
 
-_SECTION_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})*)\.? ")
-_LARGER = 1.12
+LARGER = 1.12
+"""How many times the usual size a heading's type is, at the least."""
+_CLAUSE_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})+|(ARTICLE|SECTION) [\dIVX.]+) [A-Z\"\u201c]")
 _NARROWEST_PAGE, _NARROWEST_COLUMN = 26, 14  # ems; lines that are all shorter were not wrapped
 
 
@@ -29,12 +30,22 @@ class Line(NamedTuple):
     """Between its end and its column's."""
     fill: float
     """The share of its column that it reaches across."""
+    indent: float
+    is_tabular: bool
+    """Whether wide gaps part it as they do a table's row, or an entry in a table of contents."""
 
 
 class Placed(NamedTuple):
     grid: Grid
     page: int
     region: int
+
+
+class Block(NamedTuple):
+    part: Part | Table
+    page: int
+    lines: list[Line]
+    """None of a table."""
 
 
 @dataclass
@@ -44,73 +55,66 @@ class _Paragraph:
     """Footnotes that stood between its lines."""
 
 
-def measured(pieces: list[Piece], page: int, region: int, is_column: bool) -> list[Line]:
-    """`is_column` if the page has others."""
-    if not pieces:
+def measured(rows: list[Row], page: int, region: int, is_column: bool, widest: float) -> list[Line]:
+    """A line for each row. `is_column` if the page has others. `widest` is the most room that a line has."""
+    if not rows:
         return []
+    pieces = list(map(merged, rows))
     left, right = min(piece.left for piece in pieces), max(piece.right for piece in pieces)
-    right = max(right, left + (_NARROWEST_COLUMN if is_column else _NARROWEST_PAGE) * pieces[0].size)
-    return [Line(piece, page, region, right - piece.right, (piece.right - left) / (right - left)) for piece in pieces]
+    right = max(right, left + min(widest, (_NARROWEST_COLUMN if is_column else _NARROWEST_PAGE) * pieces[0].size))
+    lines = []
+    for row, piece in zip(rows, pieces, strict=True):
+        is_tabular = len(row) > 2 or (len(row) == 2 and row[-1].text.isdigit())
+        fill = (piece.right - left) / (right - left)
+        lines.append(Line(piece, page, region, right - piece.right, fill, piece.left - left, is_tabular))
+    return lines
 
 
-def parts(items: list[Line | Placed]) -> Iterator[Part | Table]:
-    lines = [item for item in items if isinstance(item, Line)]
-    cells = (
-        line
-        for item in items
-        if isinstance(item, Placed)
-        for row in item.grid.rows
-        for box in row
-        for line in box.lines
-    )
-    joiner, style = Joiner(piece.text for piece in (*(line.piece for line in lines), *cells)), _Style(lines)
-    for block in _blocks(items, style):
-        if isinstance(block, _Paragraph):
-            yield from (_part(each.lines, style, joiner) for each in (block, *block.notes))
-        else:
-            yield _table(block, joiner)
+class Style:
+    """The document's usual size of type and distance between lines, and how it spells its words."""
 
-
-class _Style:
-    """The document's usual size of type and distance between lines."""
-
-    def __init__(self, lines: list[Line]) -> None:
-        sizes, drops = Counter[float](), Counter[float]()
+    def __init__(self, items: list[Line | Placed]) -> None:
+        lines = [item for item in items if isinstance(item, Line)]
+        grids = [item.grid for item in items if isinstance(item, Placed)]
+        cells = [line for grid in grids for row in grid.rows for box in row for line in box.lines]
+        self.joiner = Joiner(piece.text for piece in (*(line.piece for line in lines), *cells))
+        self.sizes, drops = Counter[float](), Counter[float]()
         for line in lines:
-            sizes[round(line.piece.size * 2) / 2] += len(line.piece.text)
+            self.sizes[round(line.piece.size * 2) / 2] += len(line.piece.text)
         for above, line in pairwise(lines):
             if above.region == line.region and above.fill > 0.4 and line.piece.text[0].islower():
                 drops[round(_drop(above, line), 1)] += 1
-        self.size = max(sizes, key=sizes.__getitem__, default=10)
+        self.size = max(self.sizes, key=self.sizes.__getitem__, default=10)
         self.leading = max(drops, key=drops.__getitem__, default=1.25)
         self.is_typeset = sum(line.piece.is_fixed for line in lines) < 0.7 * len(lines)
         """Whether letters of one width mark code. A typewriter has no others."""
-        self._larger = sorted((size for size in sizes if size > _LARGER * self.size), reverse=True)
 
-    def level(self, lines: list[Line], text: str) -> int | None:
-        """Of a heading. Larger type is further out, and then a shorter section number."""
-        first = lines[0].piece
-        if len(lines) > 3 or not any(map(str.isalpha, text)):
-            return None
-        number = _SECTION_NUMBER.match(text)
-        depth = number[1].count(".") if number else 0
-        if (size := round(first.size * 2) / 2) in self._larger and typography.fits_heading(text):
-            return 1 + 10 * self._larger.index(size) + depth if not ends_sentence(text) or first.is_bold else None
-        is_bold = all(line.piece.is_bold for line in lines) and not typography.item(text).startswith("-")
-        return 1 + 10 * len(self._larger) + depth if is_bold and typography.could_be_heading(text) else None
+
+def blocks(items: list[Line | Placed], style: Style) -> list[Block]:
+    found = []
+    for group in _grouped(items, style):
+        if isinstance(group, _Paragraph):
+            paragraphs = (paragraph.lines for paragraph in (group, *group.notes))
+            found += [Block(_part(lines, style), lines[0].page, lines) for lines in paragraphs]
+        else:
+            found.append(Block(_table(group, style.joiner), group[0].page, []))
+    return found
 
 
 def _drop(above: Line, line: Line) -> float:
     return (line.piece.base - above.piece.base) / max(line.piece.size, above.piece.size)
 
 
-def _blocks(items: list[Line | Placed], style: _Style) -> list[_Paragraph | list[Placed]]:
+def _grouped(items: list[Line | Placed], style: Style) -> list[_Paragraph | list[Placed]]:
     blocks: list[_Paragraph | list[Placed]] = []
     for item in items:
         last = blocks[-1] if blocks else None
         if isinstance(item, Placed):
             if isinstance(last, list) and _table_goes_on(last[0], last[-1], item):
                 last.append(item)
+            elif len(blocks) > 1 and isinstance(table := blocks[-2], list) and (note := _note_row(table, last, item)):
+                table += note, item
+                blocks.pop()
             else:
                 blocks.append([item])
         elif isinstance(last, _Paragraph) and last.lines[-1].region == item.region:
@@ -160,6 +164,15 @@ def _is_full(line: Line, following: Piece) -> bool:
     return line.room < word + following.size
 
 
+def _is_narrowed(lines: list[Line], following: Piece) -> bool:
+    """Whether it is prose whose last line is as full as those above it, as beside a picture."""
+    if len(lines) < 2 or not _reads_as_prose(" ".join(line.piece.text for line in lines[-3:])):
+        return False
+    least_room = min(line.room for line in lines[-4:])
+    last = lines[-1]._replace(room=lines[-1].room - least_room)
+    return last.fill > 0.3 and _is_full(last, following) and not _opens(following)
+
+
 def _is_alike(above: Piece, piece: Piece) -> bool:
     if abs(above.size - piece.size) > 0.1 * piece.size:
         return False
@@ -171,20 +184,24 @@ def _is_cut(above: Piece, piece: Piece) -> bool:
 
 
 def _opens(piece: Piece) -> bool:
-    return bool(typography.item(piece.text) or typography.is_labelled(piece.text))
+    return bool(typography.item(piece.text) or typography.is_labelled(piece.text) or _CLAUSE_NUMBER.match(piece.text))
 
 
-def _goes_on(lines: list[Line], line: Line, style: _Style) -> bool:
+def _goes_on(lines: list[Line], line: Line, style: Style) -> bool:
     above, piece, drop = lines[-1], line.piece, _drop(lines[-1], line)
     if above.piece.is_fixed and piece.is_fixed and style.is_typeset:
         return drop < 1.6
     is_cut, is_ended = _is_cut(above.piece, piece), ends_sentence(above.piece.text)
-    is_full = _is_full(above, piece)
-    if drop > max(style.leading * 1.22, 1.35) and not (is_cut and not is_ended and above.fill > 0.6 and drop < 2.8):
+    is_narrowed = not is_ended and _is_narrowed(lines, piece)
+    is_full = is_narrowed or _is_full(above, piece)
+    is_broken_off = is_cut and not is_ended and (above.fill > 0.6 or is_narrowed)
+    if drop > max(style.leading * 1.22, 1.35) and not (is_broken_off and drop < 2.8):
         return False
     if not _is_alike(above.piece, piece) and not (
         is_full and not is_ended and abs(above.piece.size - piece.size) < 1.5
     ):
+        return False
+    if is_ended and _CLAUSE_NUMBER.match(piece.text):
         return False
     if is_cut:
         return not (is_ended and above.fill < 0.5 and not typography.is_unfinished(above.piece.text))
@@ -192,9 +209,11 @@ def _goes_on(lines: list[Line], line: Line, style: _Style) -> bool:
     if item := typography.item(piece.text):  # "room / 12. The" and "by / A. Smith" only look like items
         is_wrapped = is_full and len(lines) > 1 and not is_ended and not above.piece.text.endswith((":", ";"))
         return is_wrapped and not in_item and not item.startswith("-")
+    if is_full and not is_ended and len(lines) > 1 and piece.text[0].islower():
+        return True
     if typography.is_labelled(piece.text) and (not is_full or is_ended or typography.is_labelled(above.piece.text)):
         return False
-    if piece.size > _LARGER * style.size and not is_ended:  # a title is broken where it looks best
+    if piece.size > LARGER * style.size and not is_ended:  # a title is broken where it looks best
         return above.fill > 0.6
     if is_ended:
         is_indented = piece.left > above.piece.left + piece.size / 2 and not (in_item and len(lines) == 1)
@@ -210,21 +229,19 @@ def _reads_as_prose(text: str) -> bool:
     return sum(word[0].islower() for word in words) > max(2, len(words) / 2)
 
 
-def _part(lines: list[Line], style: _Style, joiner: Joiner) -> Part:
+def _part(lines: list[Line], style: Style) -> Part:
     pieces, place = [line.piece for line in lines], Place(page=lines[0].page)
     is_code = style.is_typeset and all(piece.is_fixed for piece in pieces)
     texts = [piece.text for piece in pieces]
     item = "" if is_code else typography.item(texts[0])
     texts[0] = item or texts[0]
-    texts = [f"{text}\n" for text in texts[:-1]] + texts[-1:] if is_code else _ended(texts, joiner)
+    texts = [f"{text}\n" for text in texts[:-1]] + texts[-1:] if is_code else _ended(texts, style.joiner)
     turns, length = [], 0
     for (above, line), text in zip(pairwise(lines), texts, strict=False):
         length += len(text)
         if line.page != above.page:
             turns.append((length, Place(page=line.page)))
     text = "".join(texts)
-    if (level := style.level(lines, text)) is not None:
-        return Part("heading", text, level, place, turns)
     return Part("code" if is_code else "list" if item else "paragraph", text, place=place, turns=turns)
 
 
@@ -234,16 +251,34 @@ def _ended(texts: list[str], joiner: Joiner) -> list[str]:
 
 def _table_goes_on(top: Placed, above: Placed, table: Placed) -> bool:
     """On the next page, or in the next column, with the same columns of its own."""
-    ours, theirs = ([left for left, _ in each.grid.columns] for each in (above, table))
-    if table.region == above.region or table.page > above.page + 1 or len(ours) != len(theirs):
+    if table.region == above.region or table.page > above.page + 1 or not _have_same_columns(above.grid, table.grid):
         return False
-    first, header = ([line for box in each.grid.rows[0] for line in box.lines] for each in (table, top))
+    first, header = _first_row(table.grid), _first_row(top.grid)
     if all(line.is_bold for line in first) and [line.text for line in first] != [line.text for line in header]:
         return not first  # it has a header of its own
-    return all(abs(one - ours[0] - other + theirs[0]) < 40 for one, other in zip(ours, theirs, strict=True))
+    return True
 
 
-def _table(pieces: Iterable[Placed], joiner: Joiner) -> Table:
+def _have_same_columns(grid: Grid, other: Grid) -> bool:
+    ours, theirs = ([left - columns[0][0] for left, _ in columns] for columns in (grid.columns, other.columns))
+    return len(ours) == len(theirs) and all(abs(one - two) < 40 for one, two in zip(ours, theirs, strict=True))
+
+
+def _first_row(grid: Grid) -> list[Piece]:
+    return [line for box in grid.rows[0] for line in box.lines]
+
+
+def _note_row(table: list[Placed], between: _Paragraph | list[Placed] | None, rest: Placed) -> Placed | None:
+    """The paragraph as a row across a ruled table, if the rows after it go on under the table's header."""
+    if not isinstance(between, _Paragraph) or not rest.grid.is_ruled or table[-1].region != rest.region:
+        return None
+    note, header, first = [line.piece for line in between.lines], _first_row(table[0].grid), _first_row(rest.grid)
+    if not _have_same_columns(table[-1].grid, rest.grid) or not records.goes_on_after(note, header, first):
+        return None
+    return rest._replace(grid=rest.grid._replace(rows=[[Box(note, len(rest.grid.columns))]]))
+
+
+def _table(pieces: list[Placed], joiner: Joiner) -> Table:
     rows, places = list[list[Cell]](), list[Place]()
     for grid, page, _ in pieces:
         found = [
@@ -257,7 +292,29 @@ def _table(pieces: Iterable[Placed], joiner: Joiner) -> Table:
             rows[-1] = [cell._replace(text=f"{cell.text} {more.text}".strip()) for cell, more in rest]
         rows += found
         places += [Place(page=page)] * len(found)
-    return Table(rows, places=places)
+    return Table(_with_header_marked(rows, pieces[0].grid), places=places)
+
+
+def _with_header_marked(rows: list[list[Cell]], grid: Grid) -> list[list[Cell]]:
+    """Among words, only bold type tells a header. Figures tell more, such as how many rows it has."""
+    filled = [[box.lines for box in row if box.lines] for row in grid.rows]
+    is_bold = [all(line.is_bold for lines in row for line in lines) for row in filled]
+    first = next((index for index, row in enumerate(filled) if len(row) > 1), 0)
+    values = [cell.text for row in rows[first + 1 :] for cell in row[1:] if cell.text]
+    if not is_bold[first] or all(is_bold[first:]) or 2 * sum(map(is_figure, values)) > len(values):
+        return rows
+    names = {cell.text for cell in rows[first] if cell.text}
+    if (
+        not rows[first][0].text
+        or len(names) < 2
+        or any(is_figure(name) or typography.is_labelled(name) for name in names)
+    ):
+        return rows
+    marked = list(rows)
+    for index, row in enumerate(rows[: len(grid.rows)]):
+        if index == first or (index > first and is_bold[index] and any(cell.text in names for cell in row)):
+            marked[index] = [cell._replace(is_header=True) for cell in row]
+    return marked
 
 
 def _cell_text(texts: list[str], joiner: Joiner) -> str:

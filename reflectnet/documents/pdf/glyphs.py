@@ -4,13 +4,13 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 import regex
 
 from reflectnet.documents import typography
-from reflectnet.documents.pdf.page import Piece, Rule
+from reflectnet.documents.pdf.page import Piece, Rule, merged, rows_of
 
 # TeX draws an accent as a character of its own, over or under the letter.
 _SPACING = "`\xb4\u02c6^\u02dc~¯˘˙¨˚˝ˇ\xb8\u02db"
@@ -18,6 +18,8 @@ _COMBINING = "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0306\u0307\u0308\u030a
 _ACCENTS = dict(zip(_SPACING, _COMBINING, strict=True))
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | dict.fromkeys(range(32))
 _LEADER = regex.compile(r"_{3,}|(?:[.·] ?){5,}|…{2,}")
+# Fonts often give their hyphen, and so a minus, the soft hyphen's code. Only at a word's break is it one.
+_DRAWN_SOFT_HYPHEN = regex.compile(r"(?<!\p{L})\xad|\xad(?!$)")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Hebrew}\p{Arabic}]")
 _NEARBY = 3  # lines
 # In ems:
@@ -35,6 +37,8 @@ class Type(NamedTuple):
     """How far it is turned; -1 for a slant."""
     is_bold: bool
     is_fixed: bool
+    owner: int
+    """The address of the text object that it is drawn by."""
 
 
 class Glyph(NamedTuple):
@@ -44,20 +48,42 @@ class Glyph(NamedTuple):
     type: Type
     is_spaced: bool
     """Whether a space comes before it."""
+    is_hidden: bool = False
+    hidden_width: float = 0
+    """Of the hidden letters that follow it."""
 
 
-def pieces(glyphs: list[Glyph], level: list[Rule], upright: list[Rule]) -> list[Piece]:
-    level, upright = sorted(level, key=lambda rule: rule.at), sorted(upright, key=lambda rule: rule.at)
-    found, lines = list[Piece](), list[list[list[Glyph]]]()
+def pieces(glyphs: list[Glyph], level: list[Rule], upright: list[Rule], struck: list[Rule]) -> list[Piece]:
+    """`struck` are a reviewer's strike-outs, which need no telling from the lines of a drawing."""
+    level, upright, struck = (sorted(rules, key=lambda rule: rule.at) for rules in (level, upright, struck))
+    found, lines, gap_ends = list[Piece](), list[list[list[Glyph]]](), dict[int, float]()
     for line in _lines(_accented(glyphs)):
         main = max(line, key=lambda glyph: glyph.type.size).type
         walls = [rule.at for rule in upright if rule.start < main.base - main.size / 3 < rule.end]
         lines.append(list(_stretches(_with_underscores(_without_leaders(line), level), walls)))
     for at, stretches in enumerate(lines):
         for stretch in _in_line_with(stretches, lines[max(at - _NEARBY, 0) : at + _NEARBY + 1]):
-            if piece := _piece(stretch, level, len(found)):
+            type = max(stretch[0].type, stretch[-1].type, key=lambda type: type.size)
+            strikes = _strikes(level, type, stretch, stretches) + _near(struck, type, 0.05, 0.6)
+            if piece := _piece(stretch, strikes[:50], len(found)):
                 found.append(piece)
-    return found
+                if stretch[-1].hidden_width > 0:
+                    gap_ends[piece.order] = stretch[-1].right + stretch[-1].hidden_width
+    return _bridged(found, gap_ends) if gap_ends else found
+
+
+def _bridged(found: list[Piece], gap_ends: dict[int, float]) -> list[Piece]:
+    """Hidden words leave no gap between columns, so their line is joined again, with what was typed over them."""
+    joined = list[Piece]()
+    for row in rows_of(found):
+        reach = float("-inf")
+        for piece in row:
+            if piece.left < reach + _WIDE_GAP * piece.size:
+                joined[-1] = merged([joined[-1], piece])
+            else:
+                joined.append(piece)
+            reach = gap_ends.get(piece.order, reach)
+    return sorted(joined, key=lambda piece: piece.order)
 
 
 def _accented(glyphs: list[Glyph]) -> list[Glyph]:
@@ -89,7 +115,8 @@ def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
             last, size = line[-1], max(line[-1].type.size, glyph.type.size)
             is_back = glyph.left < last.left - size and not _RIGHT_TO_LEFT.search(last.text + glyph.text)
             is_near = glyph.left - last.right < _WIDE_GAP * size
-            if is_back or abs(glyph.type.base - last.type.base) > (0.7 if is_near else 0.1) * size:
+            is_new = is_back or last.hidden_width > 0
+            if is_new or abs(glyph.type.base - last.type.base) > (0.7 if is_near else 0.1) * size:
                 yield line
                 line = []
         line.append(glyph)
@@ -159,14 +186,13 @@ def _in_line_with(stretches: list[list[Glyph]], lines: list[list[list[Glyph]]]) 
         yield from (stretch[start:end] for start, end in pairwise([0, *cuts, len(stretch)]))
 
 
-def _piece(glyphs: list[Glyph], level: list[Rule], order: int) -> Piece | None:
+def _piece(glyphs: list[Glyph], strikes: list[Rule], order: int) -> Piece | None:
     types = [(type, len(list(run))) for type, run in groupby(glyph.type for glyph in glyphs)]
     sizes = Counter[float]()
     for type, count in types:
         sizes[type.size] += count
     main = next(type for type, _ in types if type.size == max(sizes, key=lambda size: (sizes[size] * size**2, size)))
     left, right = min(glyph.left for glyph in glyphs), max(glyph.right for glyph in glyphs)
-    strikes = _strikes(level, main, left, right)
     runs, last, is_spaced = list[tuple[str, bool]](), glyphs[0], False
     squeeze = 0.0
     for glyph in glyphs:
@@ -181,16 +207,22 @@ def _piece(glyphs: list[Glyph], level: list[Rule], order: int) -> Piece | None:
             is_spaced = False
         last = glyph
     text = typography.joined(runs).translate(_PLAIN).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    if not (text := " ".join(text.split())):
+    if not (text := _DRAWN_SOFT_HYPHEN.sub("-", " ".join(text.split()))):
         return None
     is_bold = main.is_bold or any(type.is_bold for type, _ in types)
     is_bold = is_bold and all(glyph.type.is_bold for glyph in glyphs if glyph.text.isalpha())
-    return Piece(text, left, right, main.base, main.size, is_bold, all(type.is_fixed for type, _ in types), order)
+    letters = (glyph for glyph in glyphs if glyph.text.isalpha())
+    bold_length = sum(1 for _ in takewhile(lambda glyph: glyph.type.is_bold, letters))
+    is_fixed = all(type.is_fixed for type, _ in types)
+    return Piece(text, left, right, main.base, main.size, is_bold, is_fixed, order, bold_length=bold_length)
 
 
-def _strikes(level: list[Rule], type: Type, left: float, right: float) -> list[Rule]:
-    """The lines through the middle of these letters. One that goes on past them belongs to a drawing."""
-    reach = 0.6 * type.size
-    return [rule for rule in _near(level, type, 0.15, 0.45) if left - reach < rule.start and rule.end < right + reach][
-        :50
-    ]
+def _strikes(level: list[Rule], type: Type, glyphs: list[Glyph], line: list[list[Glyph]]) -> list[Rule]:
+    """The lines through the middle of these letters, or of all their line. One that goes on is a drawing's."""
+    strikes = []
+    for rule in _near(level, type, 0.15, 0.45):
+        for first, last in ((glyphs[0], glyphs[-1]), (line[0][0], line[-1][-1])):
+            shorter, longer = sorted([first.left - rule.start, rule.end - last.right])  # by which it overshoots
+            if shorter < 0.6 * type.size and longer < 2 * type.size:
+                strikes.append(rule)
+    return strikes

@@ -1,27 +1,35 @@
 """What is printed around the text and is no part of it: running headers and footers, page numbers and line numbers."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from statistics import median
 
 from reflectnet.documents.pdf.page import Page, Piece, Row, merged, rows_of
 from reflectnet.documents.text import ends_sentence
 
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(
-    r"[-\u2013\u2014\[( ]*(?i:page |p\. ?)?(\d{1,4}|(?=[ivx])x{0,3}(i[xv]|v?i{0,3}))"
-    r"( ?(of|/) ?\d{1,4})?[-\u2013\u2014\]) ]*"
+    r"[-\u2013\u2014\[( ]*(?i:(?:p ?a ?g ?e|slide)(?: ?[|:])? |p\. ?)?(\d{1,4}|(?=[ivx])x{0,3}(i[xv]|v?i{0,3}))"
+    r"( ?(of|/) ?\d{1,4})?(?i: ?\| ?p ?a ?g ?e)?[-\u2013\u2014\]) ]*"
 )
-_STAMP = re.compile(r"(?i:page )?\d+ ?(/|of) ?\d+|\d{1,4}[/.-]\d\d?[/.-]\d{2,4}, \d\d?:\d\d( [AP]M)?")  # a browser's
+_STAMP = re.compile(  # a page's number by name, or what a browser prints
+    r"(?i:page )?\d+ ?(/|of) ?\d+|(?i:p ?a ?g ?e) ?\|? ?\d+|\d+ ?\| ?(?i:p ?a ?g ?e)"
+    r"|\d{1,4}[/.-]\d\d?[/.-]\d{2,4}, \d\d?:\d\d( [AP]M)?"
+)
 _MARGIN = 0.15  # of the page's height
-_MAX_ROWS = 4  # of a header
+_MAX_ROWS = 6  # of a header
+_TITLE_SIZE = 1.2  # times the usual one
 _NEARBY = (-2, -1, 1, 2)  # odd and even pages may differ
 
 
 def without_margins(pages: list[Page]) -> Iterator[list[Piece]]:
     """The pieces of each page."""
-    edges = [_edges(page) for page in pages]
+    edges, outermost = [_edges(page) for page in pages], [_outermost(page) for page in pages]
+    repeats = Counter(key for sides in outermost for key in {_key(row) for rows in sides for row in rows})
+    usual_size = median([piece.size for page in pages for piece in page.pieces] or [0])
+    titles = set[str]()
     for number, page in enumerate(pages):
         dropped = set[int]()
         for side, rows in enumerate(edges[number]):
@@ -31,18 +39,41 @@ def without_margins(pages: list[Page]) -> Iterator[list[Piece]]:
                 if 0 <= number + step < len(pages)
                 for other in edges[number + step][side]
             ]
-            dropped |= {id(piece) for row in rows if _is_running(row, others, len(pages)) for piece in row}
+            running = [row for row in rows if _is_running(row, others, len(pages))]
+            # Text may come too close to a header to leave a gap. It is the same on most pages all the same.
+            repeated = takewhile(lambda row: repeats[_key(row)] >= max(3, 0.6 * len(pages)), outermost[number][side])
+            running += [row for row in repeated if len(row) == 1 and not _is_in_a_table(row[0], page)]
+            # A title that is repeated in large type is read where it first stands.
+            large = {merged(row).text for row in running if not side and row[0].size > _TITLE_SIZE * usual_size}
+            dropped |= {id(piece) for row in running if merged(row).text not in large - titles for piece in row}
+            titles |= large
             dropped |= {id(piece) for row in rows[:1] for piece in (row[0], row[-1]) if _STAMP.fullmatch(piece.text)}
+            named = (row for row in outermost[number][side] if _is_named_number(merged(row).text))
+            dropped |= {id(piece) for row in named for piece in row}
         kept = [piece for piece in page.pieces if id(piece) not in dropped]
         numbers = _line_numbers(kept)
         yield [piece for piece in kept if id(piece) not in numbers]
 
 
-def _edges(page: Page) -> tuple[list[Row], list[Row]]:
-    """The rows at the top and at the bottom that a gap sets apart from the rest, or smaller type does."""
+def _outermost(page: Page) -> tuple[list[Row], list[Row]]:
+    """The rows in the top and the bottom margin, each from the page's edge inwards."""
     rows = rows_of(page.pieces)
     top = [row for row in rows[:_MAX_ROWS] if row[0].base < _MARGIN * page.height]
     bottom = [row for row in rows[::-1][:_MAX_ROWS] if row[0].base > (1 - _MARGIN) * page.height]
+    return top, bottom
+
+
+def _key(row: Row) -> tuple[str, int]:
+    return merged(row).text, round(row[0].base / 4)
+
+
+def _is_named_number(text: str) -> bool:
+    return bool(_STAMP.fullmatch(text)) and text.replace(" ", "").lower().count("page") == 1
+
+
+def _edges(page: Page) -> tuple[list[Row], list[Row]]:
+    """The rows at the top and at the bottom that a gap sets apart from the rest, or smaller type does."""
+    rows, (top, bottom) = rows_of(page.pieces), _outermost(page)
     if len(rows) == 1:
         return ([], []) if not _PAGE_NUMBER.fullmatch(merged(rows[0]).text) else ([], bottom)
     return _set_apart(top, rows, page), _set_apart(bottom, rows[::-1], page)

@@ -1,8 +1,11 @@
 """What is drawn on a page, in points from its top left once its text is upright."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from msgspec import Struct
+
+Edges = tuple[float, float, float, float]
 
 
 class Piece(Struct, array_like=True, gc=False):
@@ -21,6 +24,12 @@ class Piece(Struct, array_like=True, gc=False):
     """When it was drawn."""
     table: int | None = None
     """Of a piece with no text that holds the place of a ruled table: which one."""
+    bold_length: int = 0
+    """How many letters it starts with in bold."""
+    length: float = 0
+    """Of turned text, whose other fields give only its middle."""
+    height: float = 0
+    """Of a cell of several lines, whose base is its middle line's: from its first line's base to its last's."""
 
     @property
     def width(self) -> float:
@@ -44,9 +53,30 @@ class Page(Struct, array_like=True):
     upright: list[Rule]
     is_scan: bool = False
     is_garbled: bool = False
+    has_hidden_text: bool = False
+    width: float = 0
+    """0 if it is not known."""
 
 
 Row = list[Piece]
+
+
+class Box(NamedTuple):
+    """A cell."""
+
+    lines: list[Piece]
+    columns: int = 1
+    rows: int = 1
+    width: float = 0
+    """Between its walls, if it has them."""
+
+
+def upright_box(box: Edges, quarter: int) -> Edges:
+    """Left, top, right and bottom, of a box on a page whose text is turned by so many quarters. Down is positive."""
+    left, bottom, right, top = box
+    if quarter <= 0:
+        return left, -top, right, -bottom
+    return [(bottom, left, top, right), (-right, bottom, -left, top), (-top, -right, -bottom, -left)][quarter - 1]
 
 
 def rows_of(pieces: Iterable[Piece]) -> list[Row]:
@@ -67,4 +97,7 @@ def merged(row: Row) -> Piece:
     main = max(row, key=lambda piece: len(piece.text))
     is_bold = all(piece.is_bold for piece in row if any(map(str.isalpha, piece.text)))
     text, right = " ".join(piece.text for piece in row), max(piece.right for piece in row)
-    return Piece(text, row[0].left, right, main.base, main.size, is_bold, main.is_fixed, row[0].order)
+    bold_length = next((piece.bold_length for piece in row if any(map(str.isalpha, piece.text))), 0)
+    return Piece(
+        text, row[0].left, right, main.base, main.size, is_bold, main.is_fixed, row[0].order, None, bold_length
+    )

@@ -27,7 +27,7 @@ from reflectnet.documents.pdf.page import Page
 Reply = TypeVar("Reply")
 _TOO_LARGE = 3  # the process's exit status
 _MEMORY = 10**9  # bytes, besides the file
-_SECONDS, _SECONDS_A_BYTE, _SECONDS_A_PAGE, _SECONDS_A_CHARACTER = 15, 1e-5, 0.05, 1e-4  # many times what is usual
+_SECONDS, _SECONDS_A_BYTE, _SECONDS_A_PAGE, _SECONDS_A_CHARACTER = 15, 1e-5, 0.1, 1e-4  # many times what is usual
 _MAX_PAGE_CHARACTERS = 2_500_000
 _SECONDS_A_PICTURE = 5
 _PICTURES_AT_A_TIME = 8
