@@ -36,17 +36,20 @@ class Type(NamedTuple):
 
 def ruled_lines(picture: Grey, dpi: float) -> tuple[list[Stroke], list[Stroke], Grey]:
     """The level lines, the upright lines, and the picture without them."""
-    level, level_mask = _level_lines(picture, dpi, _SHORTEST_LEVEL)
-    upright, upright_mask = _level_lines(np.ascontiguousarray(picture.T), dpi, _SHORTEST_UPRIGHT)
+    reach = round(_THICKEST_RULE * dpi) | 1
+    # The picture with its thin strokes filled in from around them. A shaded cell stays.
+    paper = np.asarray(cv2.morphologyEx(picture, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8)), np.uint8)
+    darkness = paper - picture
+    level, level_mask = _level_lines(darkness, _SHORTEST_LEVEL * dpi)
+    upright, upright_mask = _level_lines(np.ascontiguousarray(darkness.T), _SHORTEST_UPRIGHT * dpi)
     # The stem of a large letter is as long as a cell's wall, but meets no level line.
     meets_level = cv2.dilate(level_mask, np.ones((7, 7), np.uint8))
     walls = [line for line in upright if meets_level[int(line.start) : int(line.end), int(line.position)].any()]
-    reach = round(_THICKEST_RULE * dpi)
     for stem in set(upright) - set(walls):
         position, start, end = map(int, stem)
         upright_mask[max(position - reach, 0) : position + reach, start:end] = 0
     is_ruled = cv2.dilate(level_mask | upright_mask.T, np.ones((3, 3), np.uint8))
-    return level, walls, np.where(is_ruled, _paper(picture, dpi), picture)
+    return level, walls, np.where(is_ruled, paper, picture)
 
 
 def with_marks(picture: Grey, boxes: Boxes) -> Boxes:
@@ -99,20 +102,13 @@ def _thinnest(letters: Grey, threshold: float, size: float) -> float:
     return float(np.quantile(areas / np.maximum(outlines, 1), 0.25))
 
 
-def _level_lines(picture: Grey, dpi: float, shortest: float) -> tuple[list[Stroke], Grey]:
-    """The long, thin, dark lines, and a mask of them."""
-    thickest = round(_THICKEST_RULE * dpi) | 1
-    darkness = cv2.morphologyEx(picture, cv2.MORPH_BLACKHAT, np.ones((thickest, 1), np.uint8))
+def _level_lines(darkness: Grey, shortest: float) -> tuple[list[Stroke], Grey]:
+    """The long, unbroken strokes, and a mask of them."""
+    length = np.ones((1, round(shortest) | 1), np.uint8)
     # Serifs nearly touch, and make a faint line too. A ruled line is evenly dark.
-    steady = cv2.morphologyEx(darkness, cv2.MORPH_OPEN, np.ones((1, round(shortest * dpi) | 1), np.uint8))
+    steady = cv2.morphologyEx(darkness, cv2.MORPH_OPEN, length)
     is_line = ((steady > _CONTRAST) & (steady > darkness // 3)).astype(np.uint8)
-    joined = cv2.morphologyEx(is_line, cv2.MORPH_CLOSE, np.ones((1, thickest), np.uint8))  # where other lines cross
-    mask = cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((1, round(shortest * dpi) | 1), np.uint8))
+    joined = cv2.morphologyEx(is_line, cv2.MORPH_CLOSE, np.ones((1, 7), np.uint8))  # where darker lines cross
+    mask = cv2.morphologyEx(joined, cv2.MORPH_OPEN, length)
     found = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
     return [Stroke(top + height / 2, left, left + width) for left, top, width, height, _ in found], np.asarray(mask)
-
-
-def _paper(picture: Grey, dpi: float) -> Grey:
-    """The picture with its thin strokes filled in from around them."""
-    thickest = round(_THICKEST_RULE * dpi) | 1
-    return np.asarray(cv2.morphologyEx(picture, cv2.MORPH_CLOSE, np.ones((thickest, thickest), np.uint8)))

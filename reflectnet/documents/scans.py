@@ -20,7 +20,7 @@ _NOISE = 0.45  # a line with less confidence is a speck, a signature or a drawin
 _SURE = 0.9  # a figure with this confidence is not doubted
 _SAME_SIZE = 0.13  # sizes that differ by a smaller share are errors of measurement
 _SHORT_LINE = 4  # letters, too few to measure
-_BOLDER = 1.25
+_BOLDER, _BOLDER_CAPITALS = 1.25, 1.4  # times the usual weight
 _MID_GREY = 128
 
 
@@ -101,10 +101,13 @@ def _pieces(lines: list[_Line], points: float) -> list[Piece]:
     pieces = []
     for order, line in enumerate(lines):
         left, right, base, size, weight = line.type
-        is_short = sum(map(str.isalnum, line.text)) < _SHORT_LINE
-        if abs(size - usual_size) < _SAME_SIZE * usual_size or (is_short and size < 1.5 * usual_size):
+        letter_count = sum(map(str.isalnum, line.text))
+        is_unsure = (letter_count < _SHORT_LINE and size < 1.5 * usual_size) or (
+            letter_count < 2 * _SHORT_LINE and size < usual_size  # its one tall letter may have been missed
+        )
+        if is_unsure or abs(size - usual_size) < _SAME_SIZE * usual_size:
             size = usual_size
-        is_bold = weight > _BOLDER * usual_weight
+        is_bold = weight > (_BOLDER_CAPITALS if line.text.isupper() else _BOLDER) * usual_weight
         pieces.append(
             Piece(line.text, left * points, right * points, base * points, size * points, is_bold, order=order)
         )

@@ -78,6 +78,20 @@ def test_a_tiffs_pages_are_read_and_a_ruled_table_keeps_its_signs_and_lone_digit
 
 
 @needs_ocr
+def test_a_close_ruled_tables_walls_are_found_whole_and_letters_are_no_lines():
+    from reflectnet.documents import ink
+
+    picture = drawn({(50, 42): "HILL Illumination"}, (500, 200))
+    for step in range(4):
+        ImageDraw.Draw(picture).line((40, 40 + 36 * step, 440, 40 + 36 * step), width=2)
+    for left in (40, 340, 440):
+        ImageDraw.Draw(picture).line((left, 40, left, 148), width=2)
+    level, upright, _ = ink.ruled_lines(np.asarray(picture), dpi=200)
+    assert len(level) == 4
+    assert [wall.end - wall.start for wall in upright] == pytest.approx([108] * 3, abs=3)
+
+
+@needs_ocr
 @pytest.mark.slow
 def test_a_smudged_figure_is_doubted_and_a_clear_one_is_not():
     picture = drawn({(40, 40): "Pay 4863 now and 250 later."})
