@@ -113,11 +113,21 @@ def _clauses(blocks: Sequence[Block]) -> Iterator[_Clause]:
         if not any(member.is_heading for member in members):
             if not (has_bodies and _are_sections(blocks, members, is_contract, is_outline)):
                 continue
+            members = _without_stranded(members, bodies)
         elif not is_contract:  # a list's items may happen to count on from a heading
             members = [member for member in members if member.is_heading or _stands_out(blocks, member)]
         taken[place:place] = first, last
-        for member, level, following in zip(members, _levels(blocks, members), [*members[1:], None], strict=True):
+        for member, level, following in zip(members, _levels(blocks, members), [*members[1:], None], strict=False):
             yield _Clause(member, level, following, member is members[0], is_contract)
+
+
+def _without_stranded(members: list[Opening], bodies: list[str]) -> list[Opening]:
+    """Text drawn from a PDF may have a page's numbers first, and then all their clauses: "4.1 4.2 4.3 The fee..."."""
+    stranded = set[Opening]()
+    for member, following, body in zip(members, members[1:], bodies, strict=False):
+        if _ONLY_A_NUMBER.fullmatch(body.strip()) and following.number[: len(member.number)] != member.number:
+            stranded |= {member, following}
+    return [member for member in members if member not in stranded]
 
 
 def _are_sections(blocks: Sequence[Block], members: list[Opening], is_contract: bool, is_outline: bool) -> bool:

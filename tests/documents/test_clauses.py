@@ -120,3 +120,8 @@ def test_a_figure_on_its_own_line_is_no_release(source):
 def test_a_new_series_of_headings_stays_under_the_last_of_the_old():
     document = parse("# 1. Hire\n\nDaily.\n\n# 2. Crew\n\n## 1. Pilots\n\nTwo.\n\n## 2. Cooks\n\nOne.", "markdown")
     assert cited(document, "One") == ("2. Crew", "2. Cooks")
+
+
+def test_numbers_that_were_parted_from_their_clauses_name_none():
+    document = parse(f"1.1 {HIRE}\n\n1.2\n\n1.3\n\n{CREW}\n\n{FUEL}\n\n1.4 {ROPE}", "text")
+    assert [cited(document, word) for word in ("boat", "crew", "fuel", "rope")] == [("1.1",), (), (), ("1.4",)]
