@@ -1,5 +1,7 @@
 """The `reflectnet` program: its commands in two groups, and one line for a user's mistake."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated, Any
 
@@ -11,6 +13,7 @@ from reflectnet.cli.commands import asking, labels, research, services
 from reflectnet.errors import UserError
 from reflectnet.system.terminal import harmless
 
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 _EVERYDAY_COMMANDS = (*asking.COMMANDS, *labels.COMMANDS, *services.COMMANDS)
 
 
@@ -59,6 +62,9 @@ for command in (*_EVERYDAY_COMMANDS, *research.COMMANDS):
 
 
 def main() -> None:
+    # Importing torch makes a million objects that all stay. Looking for garbage among them would cost a second a start.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="reflectnet")
     except UserError as error:

@@ -1,6 +1,6 @@
 """A converted network, which is called as the network itself is."""
 
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -16,37 +16,40 @@ _SLOWER_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]  # than the operator
 
 
 class Graph(Network):
-    """Its file is opened when it is first called."""
+    """Its file is opened in the background, beside other graphs and whatever else the start has to do."""
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        self._path = path
+        opener = ThreadPoolExecutor(1)
+        self._opening = opener.submit(_open, path, torch.get_num_threads())
+        opener.shutdown(wait=False)
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         """Each row is run alone. Rounding to eight bits would magnify the least effect of the rest of its batch."""
-        names = [graph_input.name for graph_input in self._session.get_inputs()]
+        session = self._opening.result()
+        names = [graph_input.name for graph_input in session.get_inputs()]
         by_row = []
         for row in zip(*inputs, strict=True):
             batch_of_one = {name: tensor[None].numpy() for name, tensor in zip(names, row, strict=True)}
-            by_row.append(self._session.run(None, batch_of_one))
+            by_row.append(session.run(None, batch_of_one))
         return tuple(torch.from_numpy(np.concatenate(rows)) for rows in zip(*by_row, strict=True))
 
-    @cached_property
-    def _session(self) -> onnxruntime.InferenceSession:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = _ERRORS_ONLY
-        options.intra_op_num_threads = torch.get_num_threads()
-        # Its threads would go on spinning after a run, while the next network needs their cores.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Without VNNI, sums of 8-bit products can overflow unnoticed. There, this picks a kernel in which they cannot.
-        options.add_session_config_entry("session.x64quantprecision", "1")
-        # It would keep a plan of memory for every length of text that it has seen.
-        options.enable_mem_pattern = False
-        try:
-            return onnxruntime.InferenceSession(
-                self._path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
-            )
-        except Exception as error:  # its errors share no other base
-            cause = str(error).splitlines()[0]
-            raise UserError(f"{self._path.parent} is damaged. Delete it, and it will be made again: {cause}") from error
+
+def _open(path: Path, thread_count: int) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = _ERRORS_ONLY
+    options.intra_op_num_threads = thread_count
+    # Its threads would go on spinning after a run, while the next network needs their cores.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Without VNNI, sums of 8-bit products can overflow unnoticed. There, this picks a kernel in which they cannot.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    # It would keep a plan of memory for every length of text that it has seen.
+    options.enable_mem_pattern = False
+    try:
+        return onnxruntime.InferenceSession(
+            path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
+        )
+    except Exception as error:  # its errors share no other base
+        cause = str(error).splitlines()[0]
+        raise UserError(f"{path.parent} is damaged. Delete it, and it will be made again: {cause}") from error
