@@ -31,7 +31,7 @@ def test_it_is_small_calibrated_and_tied_to_one_commit_of_each_pretrained_part()
 def reader():
     """Loaded with no network, and without being told that there is none."""
     if not all(cached_folder(Source(**source)) for source in PRETRAINED):
-        pytest.skip("its pretrained parts are not downloaded; `reflectnet ask` fetches them")
+        pytest.skip("its pretrained parts are not downloaded; `reflectnet download model` fetches them")
     attempts = []
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(socket, "getaddrinfo", lambda *place, **_: attempts.append(place) or [])

@@ -55,8 +55,9 @@ class Reader:
 
         A list of them is an ensemble, in which None is the package's model.
         `speed` is how much of a long text is read: by default the model's own setting, which for the package's model
-        and for a checkpoint is "balanced". `dtype` is half precision where the device has it, and `device` is a GPU if
-        there is one. `batch_size` windows are read at once; it changes no answer.
+        and for a checkpoint is "balanced". `dtype` is int8 for the package's model on a CPU, or else half precision
+        where the device has it. `device` is a GPU if there is one. `batch_size` windows are read at once; it changes no
+        answer.
         """
         if speed is not None:
             _require_one_of("speed", speed, SPEEDS)

@@ -30,7 +30,9 @@ OverridesArgument = Annotated[list[str] | None, Argument(help="Settings as key=v
 SpeedOption = Annotated[
     Speed | None, Option(help="How much of a long document is read. By default the model's own: mostly balanced.")
 ]
-DtypeOption = Annotated[Dtype, Option(help="auto is half precision where the device has it. int8 is for other CPUs.")]
+DtypeOption = Annotated[
+    Dtype, Option(help="auto is int8 for the package's model on a CPU, or else half precision if there is any.")
+]
 DeviceOption = Annotated[
     str | None, Option(help="Such as cpu, cuda:1 or mps. By default an NVIDIA or AMD GPU, if any.")
 ]
