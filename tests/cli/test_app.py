@@ -16,5 +16,16 @@ def test_version_is_the_packages_and_does_not_wait_for_torch():
 def test_help_lists_the_commands_for_ones_own_files_before_those_for_research(command):
     _, everyday, research = re.split(r"Commands for (?:your own files|research):", command("--help").out)
     name = re.compile(r"^  (\w+)", re.MULTILINE)
-    assert name.findall(everyday) == ["ask", "index", "serve", "predict", "evaluate", "calibrate", "teach"]
+    assert name.findall(everyday) == [
+        "ask",
+        "index",
+        "extract",
+        "predict",
+        "evaluate",
+        "calibrate",
+        "teach",
+        "serve",
+        "mcp",
+        "download",
+    ]
     assert {"train", "vote", "ablate", "submission"} <= set(name.findall(research))

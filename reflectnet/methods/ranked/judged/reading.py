@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import structs
 
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
+from reflectnet.documents.clauses import is_only_a_number
 from reflectnet.documents.document import Document
 from reflectnet.methods.base import Candidate
 from reflectnet.methods.effort import Effort
@@ -61,8 +62,23 @@ def read(
         return _propose(windows, forms, effort)
 
     return [
-        [_in_document(proposed, search) for proposed in found]
+        _without_clause_numbers([_in_document(proposed, search) for proposed in found], search)
         for search, found in zip(searches, runner.slide(excerpts, decode), strict=True)
+    ]
+
+
+def _without_clause_numbers(readings: Sequence[Reading], search: Search) -> list[Reading]:
+    """The "16.2" that opens a clause is no amount. A chunk that has no other answer is still proposed, as a passage."""
+
+    def is_number(reading: Reading) -> bool:
+        short = reading.answer.short
+        return len(short) == 1 and is_only_a_number(search.document_of(reading.place), short[0])
+
+    answered = {reading.place for reading in readings if not is_number(reading)}
+    return [
+        reading._replace(answer=Annotation(reading.answer.long)) if is_number(reading) else reading
+        for reading in readings
+        if not (is_number(reading) and reading.place in answered)
     ]
 
 

@@ -123,6 +123,13 @@ def test_a_sure_screen_does_not_spare_the_judge_a_copy_that_may_disagree(screene
     assert len(judged) == 2
 
 
+def test_the_number_that_opens_a_clause_is_never_proposed_as_the_answer(propose, judged):
+    clauses = [f"{number}.2 Fees apply." for number in range(11, 31)]
+    for clause in clauses:
+        _, candidates = propose("What is the cap?", [parse(clause, "text")], replace(UNSCREENED, answers=5))
+        assert candidates and clause.split()[0] not in {text for each in candidates for text in each.texts}
+
+
 def test_fast_never_asks_the_judge(propose, judged):
     _, candidates = propose("How long is the notice period?", [file("a.md", *CLAUSES)], FAST)
     assert candidates and not judged
