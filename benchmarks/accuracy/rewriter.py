@@ -22,7 +22,8 @@ from reflectnet.scoring import drop
 
 app = typer.Typer()
 PARTS = {"report": (260, 500), "tune": (150, 240), "train": (0, 480)}  # multi-span and single-span questions
-WAYS: dict[str, tuple[Rule, bool, bool]] = {  # the rule, whether it is tuned, and whether it is gated
+WAYS: dict[str, tuple[Rule | None, bool, bool]] = {  # the rule, whether it is tuned, and whether it is gated
+    "agreement, the default": (None, False, False),
     "the paper's rule": ("paper", False, False),
     "consensus": ("consensus", False, False),
     "the paper's rule, tuned": ("paper", True, False),
@@ -126,7 +127,7 @@ def _vote_table(
 
 
 def _voted(
-    folder: Path, ballots: Sequence[Ballot], members: list[Path], rule: Rule, tuned: bool, gated: bool
+    folder: Path, ballots: Sequence[Ballot], members: list[Path], rule: Rule | None, tuned: bool, gated: bool
 ) -> Figures:
     with tempfile.TemporaryDirectory() as scratch:
         output, tune = Path(scratch, "votes.json"), [str(folder / "tune.json")] if tuned else []

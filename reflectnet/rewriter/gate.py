@@ -42,11 +42,8 @@ class Gate:
 
     def __init__(self, held_out: HeldOut) -> None:
         multi, ballots = held_out.is_multi_span, held_out.ballots
-        if min(multi.sum(), (~multi).sum()) < MIN_QUESTIONS:
-            raise UserError(
-                f"The gate needs {MIN_QUESTIONS} held-out questions with one answer and {MIN_QUESTIONS} with several, "
-                f"but there are {(~multi).sum()} and {multi.sum()}"
-            )
+        if cause := shortage(held_out):
+            raise UserError(cause)
         self._exact = np.array(
             [
                 held_out.figures([ballot.votes[member].answer.short for ballot in ballots])[~multi, EXACT].mean()
@@ -126,6 +123,18 @@ class Gate:
                 shortfall = self._exact.max() - ALLOWED_LOSS - figures[~multi, EXACT].mean()
                 merits[way, cut] = -max(shortfall, 0), figures[multi, F1].mean()
         return max(merits, key=merits.__getitem__)
+
+
+def shortage(held_out: HeldOut) -> str | None:
+    """Why there are too few questions to fit a gate on, if there are."""
+    several = int(held_out.is_multi_span.sum())
+    single = len(held_out.ballots) - several
+    if min(single, several) >= MIN_QUESTIONS:
+        return None
+    return (
+        f"The gate needs {MIN_QUESTIONS} held-out questions with one answer and {MIN_QUESTIONS} with several, "
+        f"but there are {single} and {several}"
+    )
 
 
 def _scale(scores: Sequence[float | None]) -> tuple[float, float]:

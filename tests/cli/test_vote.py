@@ -132,7 +132,7 @@ def test_train_too_keeps_to_drops_single_span_questions_and_predict_writes_lists
 def test_vote_writes_the_format_that_goes_with_its_input(command, finished_run, tmp_path):
     source = write_lines(tmp_path / "a.jsonl", [{"id": 1, "question": "who", "context": PASSAGE}])
     members = [write(tmp_path / f"{name}.json", {"1": name}) for name in ("Berg", "Carl")]
-    command("vote", source, *members, "--output", tmp_path / "v.json")
+    command("vote", source, *members, "--output", tmp_path / "v.json", "--rule", "consensus")
     assert json.loads((tmp_path / "v.json").read_text()) == {"1": "Berg, Carl"}
     command("vote", source, *members, "--output", tmp_path / "v.json", "--lower", 0.6)
     assert json.loads((tmp_path / "v.json").read_text()) == {"1": ""}
@@ -167,8 +167,9 @@ def test_tuning_and_the_gate_drop_the_stray_answers_that_the_plain_rule_keeps(co
         figures = json.loads(command("evaluate", files["new"], "--predictions", tmp_path / "v.json", "--json").out)
         return figures["multi_span"]["exact_match"], figures["single_span"]["exact_match"]
 
-    assert exact() == (1, 0)
-    assert exact("--tune", files["tune"]) == exact("--tune", files["tune"], "--gate") == (1, 1)
+    assert exact("--rule", "consensus") == exact("--rule", "paper") == (1, 0)
+    assert exact() == (0, 1)  # no question is worded as if it wanted several
+    assert exact("--tune", files["tune"], "--no-gate") == exact("--tune", files["tune"]) == (1, 1)
 
 
 def test_where_the_votes_look_alike_the_gate_goes_by_the_questions_words(command, tmp_path):
@@ -179,8 +180,12 @@ def test_where_the_votes_look_alike_the_gate_goes_by_the_questions_words(command
     tune, new = (write_drop(tmp_path / f"{name}.json", questions) for name, questions in parts.items())
     votes = [{f"q{number}": name for number in range(80)} for name in ("Berg", "Berg", "Dorn")]
     members = [write(tmp_path / f"m{number}.json", member) for number, member in enumerate(votes)]
-    command("vote", new, *members, "--output", tmp_path / "v.json", "--tune", tune, "--gate")
+    command("vote", new, *members, "--output", tmp_path / "v.json", "--tune", tune)
     assert list(json.loads((tmp_path / "v.json").read_text()).values()) == [["Berg", "Dorn"], ["Berg"]] * 20
+    few = write_drop(tmp_path / "few.json", parts["tune"][:4])
+    for options in (("--tune", tune, "--no-gate"), ("--tune", tune, "--rule", "paper"), ("--tune", few)):
+        command("vote", new, *members, "--output", tmp_path / "v.json", *options)
+        assert len(set(map(tuple, json.loads((tmp_path / "v.json").read_text()).values()))) == 1
 
 
 def test_the_gate_cuts_an_answer_that_all_agree_on_only_where_several_are_asked_for(command, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from reflectnet.datasets.example import Example, Prediction
 from reflectnet.documents import text
 from reflectnet.documents.annotation import Annotation, Span
+from reflectnet.rewriter.agreement import Agreement, asks_for_several
 from reflectnet.rewriter.ballot import collect
 from reflectnet.rewriter.listing import listings, parts
 from reflectnet.rewriter.rule import Thresholds, count_votes, rewrite
@@ -144,3 +145,38 @@ def test_the_gate_may_leave_out_a_member_that_is_less_than_half_as_good_as_the_b
     ways = [way for way in listings("paper", [0.5, 0.2, 0.3]) if way.thresholds == (2, 1)]
     sets = {way.voters: ballot.texts(way.of(ballot)) for way in ways}
     assert sets == {(0, 1, 2): ["Anna Berg", "Eva Falk paid"], (0, 2): ["Anna Berg", "Eva Falk"]}
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Which rivers cross the town?", True),
+        ("in what border towns was it sold", True),
+        ("Which two built it?", True),
+        ("Who were the founders?", True),
+        ("Which bridges carry 100 or more trains?", True),
+        ("Which river crosses the town?", False),
+        ("What was the address?", False),
+        ("Which class won?", False),
+        ("Which Lions player scored?", False),
+        ("Which were older, the towers or the walls?", False),
+    ],
+)
+def test_a_questions_wording_tells_whether_it_asks_for_several(question, expected):
+    assert asks_for_several(question) == expected
+
+
+def test_with_no_labels_a_list_is_given_only_where_it_is_asked_for_and_two_weak_members_lose_to_a_strong_one():
+    def ballot(question, *answers):
+        return collect(replace(ITEM, question=question), [[answer] for answer in answers])
+
+    earlier = [ballot("who", "Eva Falk", "Eva Falk", "Eva Falk", "built", "opened")] * 9
+    agreement = Agreement(earlier, 5, Thresholds(5, 1))
+
+    def chosen(*given):
+        return ballot(*given).texts(agreement.choose(ballot(*given)))
+
+    assert chosen("who", "Eva Falk", "Nobody", "Nobody", "built", "built") == ["Eva Falk"]
+    lists = ["Anna Berg and Carl Dorn"] * 3 + ["Eva Falk"] * 2
+    assert chosen("which firm", *lists) == ["Anna Berg and Carl Dorn"]
+    assert chosen("which people", *lists) == ["Anna Berg", "Carl Dorn", "Eva Falk"]
