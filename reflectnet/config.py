@@ -148,7 +148,8 @@ class RuntimeConfig(Section, frozen=True):
 
 class Config(Section, frozen=True):
     encoder: str = "deepset/roberta-base-squad2"
-    """A BERT-like model on the Hub or in a folder, a ReflectNet model whose MRC model is taken over, bidaf or qanet."""
+    """A BERT-like model, a ReflectNet model whose MRC model is taken over, bidaf or qanet. The first two are folders,
+    or `name` or `name@revision` on the Hub."""
     word_vectors: str = "google-bert/bert-base-uncased"
     """For bidaf and qanet: a GloVe text file, or an encoder whose embedding table and tokenizer are taken."""
     ranker: str | None = None

@@ -26,6 +26,8 @@ from reflectnet.models import migrations
 from reflectnet.models.encoder import Encoder, StageModel
 from reflectnet.models.mrc import MrcModel
 from reflectnet.models.pretrained import Pretrained, Source, cached_folder, load_pretrained, quietly
+from reflectnet.models.published import MANIFEST as MANIFEST
+from reflectnet.models.published import published_folder
 from reflectnet.models.reflection import ReflectionModel, ReflectionShape
 from reflectnet.scoring.calibration import Calibration
 from reflectnet.system.files import whole, write_json
@@ -33,7 +35,6 @@ from reflectnet.windows.slicing import Slicer
 from reflectnet.windows.tokenizer import MARKERS, WordTokenizer
 
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
-MANIFEST = "reflectnet.json"
 _PLAIN_LENGTH = 384  # what SQuAD checkpoints are tuned with
 _LENDING_SPEED: Speed = "exhaustive"  # a speed with no calibration of its own borrows this one's
 
@@ -215,24 +216,28 @@ class Model:
 
 
 def where_is(name: str | PathLike[str] | None) -> Path | Source:
-    """A model folder; or else the source of a question-answering checkpoint, in a folder or on the Hub."""
+    """A model folder, or else the source of a question-answering checkpoint. Either may be on the Hub."""
     if name is None:
         return DEFAULT_MODEL
     folder = Path(name).expanduser()
     is_hub_name = (
         isinstance(name, str)
-        and re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name)
+        and re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?(@[\w./-]+)?", name)
         and not Path(folder.parts[0]).exists()  # a slip such as runs/frist is not sent to the Hub
     )
     if is_hub_name:
-        return Source(str(name))
+        source = source_of(str(name))
+        return published_folder(source) or source
     return Source(str(folder)) if (folder / "config.json").is_file() else folder
 
 
 def source_of(name: str) -> Source:
-    """What a recipe means by a name: a folder if there is one, or else a model on the Hub."""
+    """What a recipe means by a name: a folder if there is one, or else `name` or `name@revision` on the Hub."""
     folder = Path(name).expanduser()
-    return Source(str(folder) if folder.is_dir() else name)
+    if folder.is_dir():
+        return Source(str(folder))
+    repository, _, revision = name.partition("@")
+    return Source(repository, revision or None)
 
 
 def store_calibrations(folder: Path, calibrations: dict[Speed, Calibration]) -> None:

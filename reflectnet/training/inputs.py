@@ -16,7 +16,7 @@ from reflectnet.documents.annotation import AnswerType
 from reflectnet.documents.document import Integers
 from reflectnet.errors import UserError
 from reflectnet.methods.registry import module_of
-from reflectnet.models.model import MANIFEST, Model, source_of, uncalibrated
+from reflectnet.models.model import MANIFEST, Model, source_of, uncalibrated, where_is
 from reflectnet.models.pretrained import load_pretrained
 from reflectnet.models.word_level import ARCHITECTURES
 from reflectnet.models.word_level.untrained import untrained
@@ -112,8 +112,8 @@ def starting_model(config: Config) -> Model:
 def starting_encoder(config: Config) -> Model:
     """What `encoder` names, with new heads where it has none."""
     torch.manual_seed(config.seed)
-    folder = Path(config.encoder).expanduser()
-    if (folder / MANIFEST).exists():
+    folder = None if config.encoder in ARCHITECTURES else where_is(config.encoder)
+    if isinstance(folder, Path) and (folder / MANIFEST).exists():
         model = _first_stage_of(folder, config)
     elif config.mrc.epochs == 0:
         raise UserError("mrc.epochs=0 keeps a trained MRC model, so encoder must name one, such as runs/first/model")

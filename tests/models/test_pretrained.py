@@ -23,8 +23,9 @@ from transformers import (
 
 from reflectnet.errors import UserError
 from reflectnet.models.companion import load_companion
+from reflectnet.models.model import Model, source_of
 from reflectnet.models.pretrained import Source, cached_folder, load_pretrained
-from tests.builders import ARCHITECTURES, save_encoder
+from tests.builders import ARCHITECTURES, save_encoder, untrained_model
 
 COMMIT = "a" * 40
 
@@ -92,8 +93,9 @@ def test_a_pretraining_head_and_no_pooler_are_no_fault_and_no_kernels_are_sought
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         path, folder = urlsplit(self.path).path, self.server.folder
-        names, headers = [file.name for file in folder.iterdir()], {}
-        name = path.rpartition("/")[2]
+        names, headers = [file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file()], {}
+        revision, _, name = path.partition("/resolve/")[2].partition("/")
+        self.server.revisions.append(revision)
         if name in self.server.dropped:
             return
         if path.startswith("/api/"):
@@ -125,6 +127,7 @@ def hub(encoders, tmp_path, monkeypatch):
     """Serves me/tiny. Whatever address a request has, it comes here."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folder, server.refused, server.dropped = encoders("bert"), set(), set()
+        server.revisions = []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
 
         def redirect(request):
@@ -188,3 +191,27 @@ def test_a_first_download_shows_its_progress_and_loading_shows_none(hub, ranker,
     first = output_of_loading()
     assert "model.safetensors: 100%" in first.err and "Loading weights" not in first.err and not first.out
     assert output_of_loading() == ("", "")
+
+
+def test_an_encoder_is_fetched_at_the_revision_that_its_name_gives(hub):
+    assert load_pretrained(source_of("me/tiny@v2")).source == Source("me/tiny", COMMIT)
+    assert "v2" in hub.revisions and "main" not in hub.revisions
+
+
+def test_a_model_folder_loads_by_its_name_on_the_hub_and_then_with_no_network(hub, encoder, tmp_path):
+    model, hub.folder = untrained_model(encoder), tmp_path / "model"
+    model.save(hub.folder)
+    hub.refused.add("reflection.safetensors")
+    with pytest.raises(UserError, match=r"Cannot load the model 'me/tiny': .*403"):
+        Model.named("me/tiny@v2")
+    hub.refused.clear()
+    torch.testing.assert_close(Model.named("me/tiny@v2").reflection.tuned(), model.reflection.tuned())
+    hub.revisions.clear()
+    assert Model.named("me/tiny@v2").mrc_fingerprint() == model.mrc_fingerprint() and hub.revisions == []
+
+
+def test_a_plain_checkpoint_on_the_hub_is_no_model_folder_and_is_asked_about_only_once(hub, tmp_path):
+    hub.folder = save_encoder(tmp_path / "plain", "bert", AutoModelForQuestionAnswering)
+    assert Model.named("me/tiny").method == "plain"
+    hub.revisions.clear()
+    assert Model.named("me/tiny").method == "plain" and hub.revisions == []

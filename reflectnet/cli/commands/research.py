@@ -63,11 +63,13 @@ def vote(
     output: Annotated[Path, Option(help="Written in the format that goes with the questions.")],
     upper: Annotated[float | None, Option(help="The share of members that makes one answer. [default: 0.9]")] = None,
     lower: Annotated[float | None, Option(help="The share that makes one of several. [default: 0.2]")] = None,
-    tune: Annotated[list[str] | None, Option(help="Choose both on these other, labelled questions.")] = None,
-    gate: Annotated[bool, Option("--gate", help="With --tune, learn when to give only the best answer.")] = False,
+    tune: Annotated[list[str] | None, Option(help="Learn how to vote on these other, labelled questions.")] = None,
+    gate: Annotated[
+        bool | None, Option("--gate/--no-gate", help="With --tune, learn when to give only the best answer.")
+    ] = None,
     rule: Annotated[
-        Literal["consensus", "paper"], Option(help="paper also keeps lesser answers that stand before an agreed one.")
-    ] = "consensus",
+        Literal["consensus", "paper"] | None, Option(help="Go by the thresholds alone, whatever the question asks.")
+    ] = None,
     force: ForceOption = False,
 ) -> None:
     """Turn the members' disagreement into answers of several spans, with the RC-rewriter."""
@@ -94,6 +96,19 @@ def summarise(runs: Annotated[list[Path], Argument(help="Finished runs that diff
     print(summarise(runs))
 
 
+def export(
+    output: Annotated[Path, Option(help="A new folder.")],
+    model: Annotated[
+        str | None, Option(help="A model folder, or its name on the Hub. By default, the package's.")
+    ] = None,
+) -> None:
+    """Write a model's reader as transformers' AutoModelForQuestionAnswering loads it."""
+    from reflectnet.cli.export import export
+
+    export(model, output)
+    print(output)
+
+
 def submission(
     output: Annotated[Path, Option(help="A new folder, for `docker build`.")], model: ModelOption = None
 ) -> None:
@@ -104,4 +119,4 @@ def submission(
     print(output)
 
 
-COMMANDS = (train, rehearse, prepare, members, vote, ablate, summarise, submission)
+COMMANDS = (train, rehearse, prepare, members, vote, ablate, summarise, export, submission)
