@@ -67,7 +67,7 @@ def predict(
     precision: float | None,
     force: bool,
 ) -> None:
-    from reflectnet.models.model import DEFAULT_MODEL, Model
+    from reflectnet.models.model import DEFAULT_MODEL
     from reflectnet.reading import driver
     from reflectnet.reading.policy import Policy
     from reflectnet.reading.predictor import Predictor
@@ -85,7 +85,7 @@ def predict(
     format = _check(outlines, output, format)
     note_left_out(files)
 
-    members = [Predictor(Model.named(name), place, batch_size, dtype, speed, frozen=True) for name in names]
+    members = [Predictor.load(name, place, batch_size, dtype, speed) for name in names]
     parts: list[Part] = ["long", "short"] if format == "nq" else ["given"]
     policy.check(members, parts)
     for member, part in product(members, parts):

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -284,7 +284,6 @@ def _noting_doubts(found: Iterable[tuple[Place, Example]]) -> Iterator[tuple[Pla
         )
 
 
-@cache
 def _note_once(message: str) -> None:
     """A command may read a file several times."""
-    progress.note(harmless(message))
+    progress.note_once(harmless(message))

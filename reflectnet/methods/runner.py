@@ -1,6 +1,7 @@
 """A model's networks on a device: windows in batches through the MRC model, and candidates through reflection."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,21 +12,33 @@ from torch import Tensor
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Candidate, CandidateT, Scored
 from reflectnet.methods.spans import WindowBatch
-from reflectnet.models.batch import collate, in_batches
+from reflectnet.models.batch import Batch, build_ahead, collate, in_batches, pinned
 from reflectnet.models.model import Model
+from reflectnet.models.mrc import MrcOutput
 from reflectnet.models.reflection import ReflectionModel, collate_marked, window_length
 from reflectnet.models.runtime import Runtime
 from reflectnet.models.scorer import Scorer
-from reflectnet.system import hardware
+from reflectnet.system import gpus, hardware
+from reflectnet.windows.slicing import Window
 from reflectnet.windows.tokens import Excerpt
 
+Excerpts = Sequence[Sequence[Excerpt]]
+"""What is read for each question."""
 
-class _Place(NamedTuple):
+
+class Place(NamedTuple):
     """Where a window lies."""
 
     question: int
     excerpt: int
     window: int
+
+
+class _Sliced(NamedTuple):
+    places: Sequence[Place]
+    excerpts: list[Excerpt]
+    windows: list[Window]
+    batch: Batch
 
 
 class Runner:
@@ -50,30 +63,54 @@ class Runner:
 
     @torch.no_grad()
     def slide(
-        self, excerpts: Sequence[Sequence[Excerpt]], decode: Callable[[WindowBatch], list[list[CandidateT]]]
+        self, excerpts: Excerpts, decode: Callable[[WindowBatch], list[list[CandidateT]]]
     ) -> list[list[CandidateT]]:
-        """Run the MRC model over every window of each question's excerpts. `decode` gives each window's candidates.
+        """Run the MRC model over the windows of each question's excerpts. `decode` gives each window's candidates.
 
-        A question's come back by falling heuristic score. No window holds two documents, and ties go by a document's
-        content, so the order of documents cannot matter.
+        A question's come back by falling heuristic score.
         """
-        slicer = self.model.slicer
-        lengths = {
-            _Place(question, excerpt_index, window_index): length
-            for question, question_excerpts in enumerate(excerpts)
-            for excerpt_index, excerpt in enumerate(question_excerpts)
-            for window_index, length in enumerate(slicer.lengths(len(excerpt.question), len(excerpt.document.ids)))
-        }
-        found: list[list[tuple[CandidateT, _Place]]] = [[] for _ in excerpts]
-        for places in in_batches(lengths, self.batch_size, self.device):
-            for place, candidates in zip(places, decode(self._read(excerpts, places)), strict=True):
+        found: list[list[tuple[CandidateT, Place]]] = [[] for _ in excerpts]
+        for places, windows in self.read(excerpts, self.answerable_windows(excerpts)):
+            require_finite(windows.output.start + windows.output.end)
+            for place, candidates in zip(places, decode(windows), strict=True):
                 found[place.question] += [(candidate, place) for candidate in candidates]
 
-        def order(placed: tuple[CandidateT, _Place]) -> tuple[float, int, _Place]:
+        def order(placed: tuple[CandidateT, Place]) -> tuple[float, int, Place]:
             candidate, place = placed
-            return -candidate.score, excerpts[place.question][place.excerpt].document.digest, place
+            return best_first(candidate.score, place, excerpts)
 
         return [[candidate for candidate, _ in sorted(placed, key=order)] for placed in found]
+
+    def answerable_windows(self, excerpts: Excerpts) -> dict[Place, int]:
+        """The length of each window that can hold an answer."""
+        slicer = self.model.slicer
+        lengths = {}
+        for question, question_excerpts in enumerate(excerpts):
+            for excerpt_index, excerpt in enumerate(question_excerpts):
+                sizes = len(excerpt.question), len(excerpt.document.ids)
+                excerpt_lengths = slicer.lengths(*sizes)
+                for window in slicer.answerable(*sizes, excerpt.document.passages).tolist():
+                    lengths[Place(question, excerpt_index, window)] = excerpt_lengths[window]
+        return lengths
+
+    @torch.no_grad()
+    def read(
+        self,
+        excerpts: Excerpts,
+        lengths: Mapping[Place, int],
+        logits: Callable[[Sequence[Place], Batch], MrcOutput] | None = None,
+    ) -> Iterator[tuple[Sequence[Place], WindowBatch]]:
+        """These windows in batches, with the MRC model's logits, or with `logits` that are known already.
+
+        Nothing here waits for the device, and a thread builds each batch while the one before it is read.
+        """
+        batches = in_batches(lengths, self.batch_size, self.device)
+        for places, sources, windows, on_host in build_ahead(partial(self._slice, excerpts), batches):
+            batch = Batch(*(field.to(self.device, non_blocking=True) for field in on_host))
+            with self.runtime.autocast(), gpus.attention_for_any_length(self.device):
+                output = logits(places, batch) if logits else self.model.mrc(batch)
+            questions = [place.question for place in places]
+            yield places, WindowBatch(self.model, questions, sources, windows, batch, output)
 
     @torch.no_grad()
     def score(self, shortlists: Sequence[Sequence[Candidate]], scorer: Scorer | None = None) -> list[list[Scored]]:
@@ -98,15 +135,12 @@ class Runner:
             for group in candidates
         ]
 
-    def _read(self, excerpts: Sequence[Sequence[Excerpt]], places: Sequence[_Place]) -> WindowBatch:
+    def _slice(self, excerpts: Excerpts, places: Sequence[Place]) -> _Sliced:
         slicer = self.model.slicer
         sources = [excerpts[place.question][place.excerpt] for place in places]
         windows = [slicer.window(excerpt, place.window) for excerpt, place in zip(sources, places, strict=True)]
-        batch = collate(windows, slicer.pair.padding, self.device)
-        with self.runtime.autocast():
-            output = self.model.mrc(batch)
-        _require_finite(output.start + output.end)
-        return WindowBatch(self.model, [place.question for place in places], sources, windows, batch, output)
+        batch = collate(windows, slicer.pair.padding, hardware.CPU)
+        return _Sliced(places, sources, windows, Batch(*(pinned(field, self.device) for field in batch)))
 
     def _encode(self, windows: Sequence[bytes]) -> dict[bytes, bytes]:
         """Reflection's state for each marked window."""
@@ -114,11 +148,16 @@ class Runner:
         lengths = {window: window_length(window) for window in windows}
         for group in in_batches(lengths, self.batch_size, self.device):
             batch, marks = collate_marked(group, self.model.tokenizer.pair.padding, self.device)
-            with self.runtime.autocast():
+            with self.runtime.autocast(), gpus.attention_for_any_length(self.device):
                 encoded = self.reflection.states(batch, marks)  # (windows, state)
             for window, state in zip(group, encoded.cpu().numpy(), strict=True):
                 states[window] = state.tobytes()
         return states
+
+
+def best_first(score: float, place: Place, excerpts: Excerpts) -> tuple[float, int, Place]:
+    """A sort key. No window holds two documents, and ties go by a document's content, so their order cannot matter."""
+    return -score, excerpts[place.question][place.excerpt].document.digest, place
 
 
 @torch.no_grad()
@@ -127,7 +166,7 @@ def scored_by(
 ) -> list[Scored]:
     """`with_states` are the same candidates with their states, unless they carry those themselves."""
     logits = scorer(*scorer_rows(with_states or candidates, scorer))
-    _require_finite(logits)
+    require_finite(logits)
     return list(map(Scored.from_outputs, candidates, logits.tolist()))
 
 
@@ -145,6 +184,6 @@ def _freeze(model: Model, dtype: torch.dtype) -> None:
         reflection.encoder = reflection.encoder.frozen(dtype) if reflection.reads_window else model.mrc.encoder
 
 
-def _require_finite(logits: Tensor) -> None:
+def require_finite(logits: Tensor) -> None:
     if not logits.isfinite().all():
         raise UserError("The model's output is not finite: its weights are damaged, or it overflows in fp16")

@@ -1,6 +1,6 @@
 """What the methods that read windows of sub-words have in common."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,36 +9,25 @@ import torch
 from torch.nn.utils.rnn import pad_sequence
 
 from reflectnet.config import Config
-from reflectnet.errors import UserError
 from reflectnet.methods.base import Candidate, Prepared, Question, Sampler
 from reflectnet.methods.effort import Effort
 from reflectnet.methods.ordering import top_by_heuristic
-from reflectnet.methods.runner import Runner
-from reflectnet.methods.spans import WindowBatch, best_spans
-from reflectnet.models.batch import Batch, build_ahead, collate, in_batches, pinned
+from reflectnet.methods.runner import Excerpts, Place, Runner, best_first, require_finite
+from reflectnet.methods.spans import best_spans
+from reflectnet.models.batch import Batch
 from reflectnet.models.decoding import best_scores
 from reflectnet.models.mrc import MASKED, MrcOutput
 from reflectnet.retrieval.excerpts import within_budget
-from reflectnet.system import gpus, hardware
 from reflectnet.windows.sampling import WindowSampler
-from reflectnet.windows.slicing import Slicer, Window
 from reflectnet.windows.store import TokenStore
 from reflectnet.windows.tokens import Excerpt, Query
 
 
-class Place(NamedTuple):
-    """Where a window lies."""
+class _Row(NamedTuple):
+    """Where a window's logits are."""
 
-    question: int
-    excerpt: int
-    window: int
-
-
-class _Sliced(NamedTuple):
-    places: Sequence[Place]
-    excerpts: list[Excerpt]
-    windows: list[Window]
-    batch: Batch
+    output: MrcOutput
+    number: int
 
 
 class WindowedMethod:
@@ -84,85 +73,43 @@ class WindowedMethod:
         )
 
 
-def answerable_windows(slicer: Slicer, excerpts: Sequence[Sequence[Excerpt]]) -> dict[Place, int]:
-    """The length of each window that can hold an answer."""
-    lengths = {}
-    for question, question_excerpts in enumerate(excerpts):
-        for excerpt_index, excerpt in enumerate(question_excerpts):
-            sizes = len(excerpt.question), len(excerpt.document.ids)
-            excerpt_lengths = slicer.lengths(*sizes)
-            for window in slicer.answerable(*sizes, excerpt.document.passages).tolist():
-                lengths[Place(question, excerpt_index, window)] = excerpt_lengths[window]
-    return lengths
-
-
-@torch.no_grad()
-def read(
-    runner: Runner, excerpts: Sequence[Sequence[Excerpt]], lengths: Mapping[Place, int]
-) -> Iterator[tuple[Sequence[Place], WindowBatch]]:
-    """Run the MRC model over these windows. Nothing here waits for the device until the last batch is given."""
-    is_finite = torch.ones((), dtype=torch.bool, device=runner.device)
-    batches = in_batches(lengths, runner.batch_size, runner.device)
-    for sliced in build_ahead(partial(_slice, runner, excerpts), batches):
-        batch = _on_device(sliced.batch, runner.device)
-        with hardware.autocast(runner.device, runner.precision), gpus.attention_for_any_length():
-            output = runner.model.mrc(batch)
-        is_finite &= (output.start + output.end).isfinite().all()
-        questions = [place.question for place in sliced.places]
-        yield sliced.places, WindowBatch(runner.model, questions, sliced.excerpts, sliced.windows, batch, output)
-    if not is_finite:
-        raise UserError("The model's output is not finite: its weights are damaged, or it overflows in fp16")
-
-
-def _slice(runner: Runner, excerpts: Sequence[Sequence[Excerpt]], places: Sequence[Place]) -> _Sliced:
-    slicer = runner.model.slicer
-    sources = [excerpts[place.question][place.excerpt] for place in places]
-    windows = [slicer.window(excerpt, place.window) for excerpt, place in zip(sources, places, strict=True)]
-    batch = collate(windows, slicer.pair.padding, hardware.CPU)
-    return _Sliced(places, sources, windows, Batch(*(pinned(field, runner.device) for field in batch)))
-
-
-def _on_device(batch: Batch, device: torch.device) -> Batch:
-    return Batch(*(field.to(device, non_blocking=True) for field in batch))
-
-
-def _winners(runner: Runner, excerpts: Sequence[Sequence[Excerpt]], effort: Effort) -> list[list[Candidate]]:
+def _winners(runner: Runner, excerpts: Excerpts, effort: Effort) -> list[list[Candidate]]:
     """Each question's top-1 answer, if it has one.
 
     An NQ page has some forty windows. Making a candidate of each would take longer than a GPU takes to read them. So
     the logits stay on the device, and only the window with the best score is decoded in full.
     """
-    slicer = runner.model.slicer
-    lengths = answerable_windows(slicer, excerpts)
-    rows: dict[Place, tuple[MrcOutput, int]] = {}
+    found: list[list[Candidate]] = [[] for _ in excerpts]
+    lengths = runner.answerable_windows(excerpts)
+    if not lengths:
+        return found
+
+    rows: dict[Place, _Row] = {}
     batch_scores = []
-    for places, windows in read(runner, excerpts, lengths):
-        rows |= {place: (windows.output, row) for row, place in enumerate(places)}
-        batch_scores.append(best_scores(windows.output, windows.batch, slicer.config.max_answer, effort.max_words))
-    scores = dict(zip(rows, torch.cat(batch_scores).tolist(), strict=True)) if rows else {}
+    logit_sums = []
+    for places, windows in runner.read(excerpts, lengths):
+        output = windows.output
+        rows |= {place: _Row(output, number) for number, place in enumerate(places)}
+        batch_scores.append(best_scores(output, windows.batch, runner.model.windows.max_answer, effort.max_words))
+        logit_sums.append(output.start.sum() + output.end.sum())
+    require_finite(torch.stack(logit_sums))
 
-    def order(place: Place) -> tuple[float, int, Place]:
-        return -scores[place], excerpts[place.question][place.excerpt].document.digest, place
-
+    scores = zip(torch.cat(batch_scores).tolist(), rows, strict=True)
     best_places: dict[int, Place] = {}
-    for place in sorted(scores, key=order):
+    for *_, place in sorted(best_first(score, place, excerpts) for score, place in scores):
         best_places.setdefault(place.question, place)
 
-    found: list[list[Candidate]] = [[] for _ in excerpts]
     best_lengths = {place: lengths[place] for place in best_places.values()}
-    for places in in_batches(best_lengths, runner.batch_size, runner.device):
-        sliced = _slice(runner, excerpts, places)
-        batch = _on_device(sliced.batch, runner.device)
-        output = _gathered([rows[place] for place in places], length=batch.ids.shape[1])
-        questions = [place.question for place in places]
-        windows = WindowBatch(runner.model, questions, sliced.excerpts, sliced.windows, batch, output)
-        for question, candidates in zip(questions, best_spans(windows, effort), strict=True):
+    for _, windows in runner.read(excerpts, best_lengths, logits=partial(_gathered, rows)):
+        for question, candidates in zip(windows.questions, best_spans(windows, effort), strict=True):
             found[question] = candidates
     return found
 
 
-def _gathered(rows: Sequence[tuple[MrcOutput, int]], length: int) -> MrcOutput:
-    """One row of each of several outputs, as one output for a batch of this length."""
-    types, *token_logits = zip(*([logits[row] for logits in output] for output, row in rows), strict=True)
-    padded = (pad_sequence(list(head), batch_first=True, padding_value=MASKED)[:, :length] for head in token_logits)
+def _gathered(rows: Mapping[Place, _Row], places: Sequence[Place], batch: Batch) -> MrcOutput:
+    """The logits of windows that were read in other batches, padded or cut to this one's length."""
+    by_window = [[head[rows[place].number] for head in rows[place].output] for place in places]
+    types, *token_heads = zip(*by_window, strict=True)
+    length = batch.ids.shape[1]
+    padded = (pad_sequence(list(head), batch_first=True, padding_value=MASKED)[:, :length] for head in token_heads)
     return MrcOutput(torch.stack(types), *padded)

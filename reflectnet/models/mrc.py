@@ -12,6 +12,7 @@ from reflectnet.models.encoder import Encoder, StageModel
 from reflectnet.windows.labels import CLS, IGNORED, Tag
 
 MASKED = -1e4  # the logit of a position at which the span head may not point
+LOSS_NAMES = "type", "span", "tag", "whole"
 _TAG_WEIGHT = 0.25  # of the multi-span loss, against 1 for each of the others
 _OUTSIDE_PRIOR = 4.0  # few words are answers; without this, the first steps' tag loss would drown the others
 
@@ -72,7 +73,7 @@ class MrcModel(StageModel):
 
 
 def mrc_loss(output: MrcOutput, labels: MrcLabels) -> Tensor:
-    """(batch,): the heads' losses, summed for each window."""
+    """(batch, 4): the terms of each window's loss, which is their sum. `LOSS_NAMES` names them."""
     type_loss = cross_entropy(output.type, labels.type, reduction="none")
     start_loss = cross_entropy(output.start, labels.start, reduction="none")
     end_loss = cross_entropy(output.end, labels.end, reduction="none")
@@ -87,4 +88,4 @@ def mrc_loss(output: MrcOutput, labels: MrcLabels) -> Tensor:
     windows = torch.arange(len(labels.start), device=labels.start.device)
     whole_logits = output.whole[windows, labels.start]  # (batch, 2)
     whole_loss = cross_entropy(whole_logits, labels.whole, ignore_index=IGNORED, reduction="none")
-    return type_loss + span_loss + _TAG_WEIGHT * tag_loss + whole_loss
+    return torch.stack([type_loss, span_loss, _TAG_WEIGHT * tag_loss, whole_loss], dim=1)

@@ -59,7 +59,6 @@ class ReflectionModel(StageModel):
         super().__init__()
         self.shape = shape
         self.reads_window = "encoder" not in shape.without
-        self.reads_marks = self.reads_window and "answer_embedding" not in shape.without
         self.encoder = mrc_encoder.branch("reflection")
         mark_count = Mark.FIRST_TYPE + len(AnswerType)
         self.answer_embedding = nn.Embedding(mark_count, self.encoder.embedding_size, padding_idx=Mark.EMPTY)
@@ -67,6 +66,10 @@ class ReflectionModel(StageModel):
         encoded_size = self.encoder.size * (2 if shape.span_states else 1)
         state_size = encoded_size if self.reads_window else shape.given_state_size
         self.scorer = Scorer(state_size, shape.features, shape.hidden_size)
+
+    @property
+    def reads_marks(self) -> bool:
+        return self.reads_window and "answer_embedding" not in self.shape.without
 
     def forward(self, batch: Batch, marks: Tensor, features: Tensor) -> Tensor:
         """(batch, 2): logits that the marked long and short answers are right."""

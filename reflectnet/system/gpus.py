@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -35,8 +35,10 @@ def require_usable() -> None:
         )
 
 
-def attention_for_any_length() -> AbstractContextManager[Any]:
+def attention_for_any_length(device: torch.device) -> AbstractContextManager[Any]:
     """On an H100 torch prefers cuDNN's attention, which plans again for each new shape. Our batches have hundreds."""
+    if device.type != "cuda":
+        return nullcontext()
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 

@@ -185,7 +185,7 @@ def _step(task: Task, network: Any, optimizer: Any, share: Share, accelerator: A
     """One optimiser step. Returns the batch's mean loss, its terms, and the gradient's norm before clipping."""
     if not network.training:  # switching visits every module, which takes milliseconds
         network.train()
-    with gpus.attention_for_any_length():
+    with gpus.attention_for_any_length(accelerator.device):
         terms = _accumulate_gradients(task, network, share, accelerator)
     loss = sum(terms)
     gradient_norm = float(accelerator.clip_grad_norm_(task.model.parameters(), task.settings.max_grad_norm))

@@ -16,9 +16,8 @@ from msgspec.structs import replace
 from reflectnet.documents.annotation import AnswerType
 from reflectnet.methods.base import Candidate
 from reflectnet.methods.caching import cached
-from reflectnet.methods.runner import Runner
+from reflectnet.methods.runner import Place, Runner
 from reflectnet.methods.spans import WindowBatch
-from reflectnet.methods.windowed import Place, read
 from reflectnet.models.decoding import Decoded, decode, exclude_span
 from reflectnet.reading.labelling import Truth, targets
 from reflectnet.training.checking import truth_of
@@ -90,7 +89,7 @@ def _pairs(runner: Runner, store: TokenStore, questions: range, kind: AnswerType
             window = positive[len(positive) // 2]  # which has the most text on both sides of the answer
             lengths[Place(number, 0, window)] = slicer.lengths(*store.sizes(question))[window]
 
-    for _, windows in read(runner, [[store[question]] for question in chosen], lengths):
+    for _, windows in runner.read([[store[question]] for question in chosen], lengths):
         in_batch = [chosen[number] for number in windows.questions]
         gold = _gold_spans(windows, [store.target(question) for question in in_batch])
         rivals = decode(windows.output, exclude_span(windows.batch, gold), slicer.config.max_answer, kind=kind)

@@ -12,7 +12,7 @@ from reflectnet.errors import UserError
 from reflectnet.methods.base import Sampler
 from reflectnet.models.batch import Batch, collate, pad
 from reflectnet.models.encoder import StageModel
-from reflectnet.models.mrc import MrcLabels, mrc_loss
+from reflectnet.models.mrc import LOSS_NAMES, MrcLabels, mrc_loss
 from reflectnet.reading.predictor import Predictor
 from reflectnet.system.hardware import CPU
 from reflectnet.training import checking
@@ -21,7 +21,7 @@ from reflectnet.windows.store import TokenStore
 
 
 class MrcTask:
-    loss_names: Sequence[str] = ("mrc",)
+    loss_names: Sequence[str] = LOSS_NAMES
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class MrcTask:
 
     def losses(self, network: torch.nn.Module, tensors: tuple[Batch, MrcLabels]) -> Tensor:
         batch, labels = tensors
-        return mrc_loss(network(batch), labels)[:, None]
+        return mrc_loss(network(batch), labels)
 
     def dev_figures(self) -> dict[str, float]:
         return checking.dev_figures(self._dev, checking.read_afresh(self._predictor, self._dev))

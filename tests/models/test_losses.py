@@ -19,7 +19,9 @@ def test_the_mrc_loss_sums_type_start_end_a_quarter_of_each_tag_and_row_or_table
     output = MrcOutput(*map(logits, (types, [0.5, 0.3, 0.2], [0.1, 0.2, 0.7], tags, wholes)))
     labels = [2, 3], [1, 0], [2, 1], [[IGNORED] * 3, [IGNORED, 0, 1]], [1, IGNORED]
     losses = mrc_loss(output, MrcLabels(*(torch.tensor(each, device=device) for each in labels)))
-    assert losses.tolist() == pytest.approx([-log(0.3 * 0.3 * 0.7 * 0.9), -log(0.25 * 0.5 * 0.2) - log(0.6 * 0.8) / 4])
+    assert losses.sum(1).tolist() == pytest.approx(
+        [-log(0.3 * 0.3 * 0.7 * 0.9), -log(0.25 * 0.5 * 0.2) - log(0.6 * 0.8) / 4]
+    )
 
 
 def test_the_reflection_loss_is_the_long_and_the_short_answers_cross_entropy(device):

@@ -11,6 +11,7 @@ from reflectnet.config import SPEEDS
 from reflectnet.datasets import leaderboard, read_examples
 from reflectnet.methods.base import Scored
 from reflectnet.methods.runner import Runner
+from reflectnet.methods.windowed import WindowedMethod
 from reflectnet.models.model import Model
 from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring import calibration
@@ -112,7 +113,7 @@ def test_calibrate_fits_each_speed_on_its_own_answers_or_only_the_one_named(comm
     with pytest.MonkeyPatch.context() as patch:  # a calibrator that shows which answers it was fitted on
         patch.setattr(calibration, "fit", lambda logits, heuristic: Calibrator(True, 1.0, logits[0].score))
         patch.setattr(Runner, "score", by_size_read)
-        patch.setattr(Runner, "slide", counting(Runner.slide))
+        patch.setattr(WindowedMethod, "top_answers", counting(WindowedMethod.top_answers))
         command("calibrate", data, "--model", model, "--output", tmp_path / "all")
         command("calibrate", data, "--model", model, "--output", tmp_path / "one", "--speed", "fast")
     every, one = (Model.from_pretrained(tmp_path / name).calibrations for name in ("all", "one"))
@@ -120,10 +121,10 @@ def test_calibrate_fits_each_speed_on_its_own_answers_or_only_the_one_named(comm
     assert one == Model.from_pretrained(model).calibrations | {"fast": every["fast"]}
 
 
-def counting(slide):
-    def counted(self, excerpts, decode):
-        sizes = [sum(len(excerpt.document.ids) for excerpt in read) for read in excerpts]
-        found = zip(sizes, slide(self, excerpts, decode), strict=True)
+def counting(top_answers):
+    def counted(self, queries, effort):
+        sizes = [sum(len(excerpt.document.ids) for excerpt in self.excerpts(query, effort)) for query in queries]
+        found = zip(sizes, top_answers(self, queries, effort), strict=True)
         return [[replace(candidate, features={"read": size}) for candidate in candidates] for size, candidates in found]
 
     return counted

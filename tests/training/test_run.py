@@ -187,7 +187,7 @@ def test_a_run_on_squad_files_is_a_start_for_one_on_nq(train, tmp_path):
 def test_both_stages_run_in_bf16_and_log_their_curves(train, tmp_path):
     train(runtime__precision="bf16", runtime__trackers="[tensorboard]", data__limit=20)
     events = EventAccumulator(str(tmp_path / "run/reflectnet")).Reload()
-    for stage, head in (("mrc", "mrc"), ("reflection", "short")):
+    for stage, head in (("mrc", "span"), ("reflection", "short")):
         names = "loss", f"{head}_loss", "gradient_norm", "windows_per_second", "dev_long_f1", "dev_short_recall_at_90"
         assert {f"{stage}/{name}" for name in names} <= set(events.Tags()["scalars"])
     assert events.Scalars("reflection/loss")[0].step > events.Scalars("mrc/loss")[-1].step

@@ -8,7 +8,7 @@ from reflectnet.datasets import read_examples
 from reflectnet.datasets.example import Example
 from reflectnet.documents import text
 from reflectnet.documents.annotation import Annotation, AnswerType, Span
-from reflectnet.methods import windowed
+from reflectnet.methods import runner
 from reflectnet.methods.effort import EXHAUSTIVE
 from reflectnet.models.batch import in_batches
 from reflectnet.models.model import Model
@@ -85,7 +85,7 @@ def test_answers_are_whole_words_of_the_source_whatever_its_characters(encoders,
 @pytest.mark.parametrize("kind", [AnswerType.SINGLE_SPAN, AnswerType.MULTI_SPAN, AnswerType.LONG_ONLY, AnswerType.YES])
 def test_decoding_the_winner_alone_gives_the_first_answer_of_decoding_every_window(encoder, monkeypatch, kind, pads):
     if pads:  # as on a GPU
-        monkeypatch.setattr(windowed, "in_batches", lambda *given: in_batches(*given[:2], torch.device("cuda")))
+        monkeypatch.setattr(runner, "in_batches", lambda *given: in_batches(*given[:2], torch.device("cuda")))
     model = untrained_model(encoder, length=160, step=64)
     model.mrc.type_head.bias.data[kind] = 100
     model.mrc.tag_head.bias.data.zero_()
