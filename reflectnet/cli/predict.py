@@ -167,6 +167,8 @@ def _reply(example: Example, result: "Result") -> Reply:
         confidence=best.confidence,
         file=source and source.encode(errors="backslashreplace").decode(),  # a name may not be UTF-8
         closest=[passage.text for passage in answer.closest],
+        passage=best.passage or "",
+        citation=best.citation.encode(errors="backslashreplace").decode(),
     )
 
 

@@ -130,7 +130,8 @@ def named_files(path: Path) -> list[Path]:
     """The files that this file's questions are on, with all that is in a folder. What is made of it depends on them."""
     if _layout(path) != "questions":
         return []
-    named = {named_path(path, each.file) for _, each in questions.read(path, labels=False) if each.file}
+    on_files = (question for _, question in questions.read(path, labels=False))
+    named = {named_path(path, name) for question in on_files for name in (question.file, *question.also_files) if name}
     inside = (Path(root, name) for folder in named for root, _, names in os.walk(folder) for name in names)
     return sorted(filter(os.path.isfile, {*named, *inside}))
 
