@@ -39,6 +39,13 @@ def test_a_table_with_lines_between_its_columns_only_keeps_its_rows(level):
     assert drawn([*table(200, CREW), *lines])[1:] == records(CREW)
 
 
+def test_a_label_between_two_rows_of_figures_holds_for_both():
+    rows = [["Port", "Boat", "Cod", "Ling"], ["", "Tern", "40", "7"], ["", "Skua", "12", "31"]]
+    lines = [*(rule(x, 200, x, 260) for x in (182, 292, 402)), *(rule(72, y, 512, y) for y in (200, 220, 260))]
+    found = drawn([*table(200, rows), text(76, 244, "Leith"), *lines])
+    assert found[1:] == records([rows[0], *(["Leith", *row[1:]] for row in rows[1:])])
+
+
 def test_wrapped_cells_stay_one_row():
     cells = [
         *column(76, 234, ["Harbour Master", "and Senior", "Pilot"]),

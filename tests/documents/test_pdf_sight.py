@@ -13,6 +13,7 @@ LAYER = {
     "resources": "/Properties << /L 3 0 R >> /XObject << /X 4 0 R >>",
     "catalog": "/OCProperties << /OCGs [3 0 R] /D << /OFF [3 0 R] >> >>",
 }
+FORM = {"objects": [stream(OLD, "/Subtype /Form /BBox [0 0 612 792]")], "resources": "/XObject << /X 3 0 R >>"}
 GLASS = {"resources": "/ExtGState << /Half << /ca 0.4 >> /Clear << /ca 0 >> >>"}
 PATCH = "q 250 0 0 30 60 582 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
 
@@ -40,6 +41,7 @@ def without_ocr(monkeypatch):
         pytest.param(["/OC /L BDC", OLD, "EMC"], LAYER, id="in a layer that is off"),
         pytest.param(["/X Do"], LAYER, id="in a form that is off"),
         pytest.param(["0 650 612 100 re W n", OLD], {}, id="clipped"),
+        pytest.param(["0 650 612 100 re W n /X Do"], FORM, id="in a clipped form"),
         pytest.param(["1 0 0 1 700 0 cm", OLD], {}, id="off the page"),
         pytest.param([OLD], {"page_options": "/CropBox [20 650 612 792]"}, id="cropped"),
     ],
@@ -61,7 +63,7 @@ def test_text_that_cannot_be_seen_is_left_out_with_a_notice(commands, options):
         pytest.param([OLD, "/Half gs", box(60, 185, 300, 206, 0.8)], GLASS, id="highlighted"),
         pytest.param([OLD, "50 560 300 70 re 55 565 290 60 re f*"], {"page_options": "/Rotate 270"}, id="in a frame"),
         pytest.param(["/OC /L BDC", OLD, "EMC"], LAYER | {"catalog": ""}, id="in a layer that is on"),
-        pytest.param(["/X Do"], LAYER | {"catalog": ""}, id="in a form"),
+        pytest.param(["0.8 0 0 0.8 30 40 cm /X Do"], FORM, id="in a form"),
     ],
 )
 def test_text_that_is_seen_is_read(commands, options, without_ocr):
@@ -76,6 +78,16 @@ def test_what_was_typed_over_a_cover_stands_in_its_place(is_light_on_dark):
     line = text(72, 200, "The fee is 85 pounds a night.", 10, "C")  # six points to a letter
     page = [box(60, 185, 300, 206, ground), ink, line, box(137, 190, 151, 203, ground), text(138, 200, "95", 10, "C")]
     assert drawn(page) == ["The fee is 95 pounds a night."]
+
+
+def test_a_digit_that_is_typed_again_in_its_place_is_read():
+    def letters(x, word):
+        """A browser draws each by itself."""
+        return [text(x + 6 * index, 200, letter, 10, "C") for index, letter in enumerate(word)]
+
+    words = [text(72, 200, "The fee is", 10, "C"), text(162, 200, "pounds.", 10, "C")]
+    page = [*words, *letters(138, "300"), box(137, 190, 157, 203, 1), *letters(138, "450")]
+    assert drawn(page) == ["The fee is 450 pounds."]
 
 
 def test_a_blacked_out_scan_does_not_give_its_ocr_layer(without_ocr):
@@ -131,3 +143,8 @@ def test_a_soft_hyphen_that_is_drawn_is_a_hyphen():
     font = "/S << /Type /Font /Subtype /Type1 /BaseFont /Times-Roman /ToUnicode 3 0 R >>"
     page = [text(72, 200, "Pump KT-450 works at -20 degrees.", font="S")]
     assert drawn(page, objects=[stream(cmap)], fonts=font) == ["Pump KT-450 works at -20 degrees."]
+
+
+def test_a_ticked_box_in_a_font_of_symbols_is_read_as_ticked():
+    font = "/W << /Type /Font /Subtype /Type1 /BaseFont /ABCDEF+Wingdings2 /Encoding /WinAnsiEncoding >>"
+    assert drawn([text(72, 200, "R", font="W"), text(90, 200, "Insured")], fonts=font) == ["☒ Insured"]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from reflectnet.documents import typography
+from reflectnet.documents import dingbats, typography
 from reflectnet.documents.pdf import unmapped
 from reflectnet.documents.pdf.glyphs import Glyph, Type
 from reflectnet.documents.pdf.page import upright_box
@@ -19,6 +19,7 @@ from reflectnet.documents.pdf.sight import Sight, ink_bounds, set_active
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb10", re.IGNORECASE)
 _FIXED = re.compile(r"courier|mono|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
+_SYMBOL_FONT = re.compile(r"(Wingdings|Webdings)[ -]?([23])?")
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf01f\ufffd]")
 _FIGURE_START = re.compile(r"^(\d[.,]?|,)\d")
 _FIGURE_END = re.compile(r"(\d[.,]?|-)\d$")
@@ -35,12 +36,12 @@ class Characters(NamedTuple):
     is_garbled: bool
 
 
-def read(page: Any, layer: Any) -> Characters:
+def read(page: Any, layer: Any, has_layers: bool) -> Characters:
     """PDFium drops a letter that is drawn again in one place, which may be the only one of the two that is seen.
 
     So it is asked again without the hidden texts, and once more without the partly hidden ones.
     """
-    sight = Sight(page)
+    sight = Sight(page, has_layers)
     has_hidden = any(_has_words(handle, layer) for handle in sight.unseen[:_TRIED_TEXTS])
     reader = _Reader(sight)
     with closing(page.get_textpage()) if sight.unseen else nullcontext(layer) as seen_layer:
@@ -126,7 +127,7 @@ class _Reader:
                 yield Glyph(text, left, right, type, is_spaced, is_hidden=True)
                 is_spaced = False
                 continue
-            if is_unmapped or not "!" <= text <= "~" or "ingdings" in type.font:
+            if is_unmapped or not "!" <= text <= "~" or "dings" in type.font:
                 text = self._unusual(layer, index, code, type, is_unmapped)
             else:
                 self._mapped_fonts.add(type.font)
@@ -148,8 +149,10 @@ class _Reader:
         text = chr(min(code, 0x10FFFF))
         if code in _LINE_END_HYPHENS and raw.FPDFText_IsHyphen(layer, index) == 1:
             return "-"
-        if 0xF020 <= code <= 0xF0FF or (0x20 < code <= 0xFF and "ingdings" in type.font):
-            return typography.symbols(chr(0xF000 | code), type.font)
+        if (symbols := _SYMBOL_FONT.search(type.font)) and (0x20 < code <= 0xFF or 0xF020 <= code <= 0xF0FF):
+            return dingbats.symbol(code, " ".join(filter(None, symbols.groups())))
+        if 0xF020 <= code <= 0xF0FF:
+            return typography.symbols(text, type.font)
         if not (is_unmapped or code == _SOFT_HYPHEN or _MEANINGLESS.match(text)):
             return text
         left, top, right, bottom = upright_box(ink_bounds(layer, index), type.quarter)

@@ -50,14 +50,15 @@ def _length(region: Region) -> int:
 
 
 def _with_bullets_joined(row: Row) -> Row:
-    """A lone dash may instead be a table's empty value."""
+    """And words that were drawn out of turn, with only a space between. A lone dash may be a table's empty value."""
     joined = row[:1]
     for piece in row[1:]:
         mark = joined[-1]
         is_mark = 0 < len(mark.text) < 6 and " " not in mark.text and typography.item(f"{mark.text} A")
         is_near = piece.left - mark.right < (2 if mark.text in "-\u2013" else 3.5) * piece.size
         is_box = mark.text in ("☐", "☒", "✓")
-        if (is_mark or is_box) and is_near and any(map(str.isalpha, piece.text)):
+        is_next_word = mark.text and piece.text and abs(piece.left - mark.right) < 0.4 * min(mark.size, piece.size)
+        if is_next_word or ((is_mark or is_box) and is_near and any(map(str.isalpha, piece.text))):
             joined[-1] = merged([mark, piece])
         else:
             joined.append(piece)

@@ -20,8 +20,8 @@ _SCAN_CHARACTERS = 100  # a scanner may stamp a few words on the page
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 
 
-def read(page: Any, layer: Any) -> Page:
-    found, has_hidden_text, is_garbled = characters.read(page, layer)
+def read(page: Any, layer: Any, has_layers: bool) -> Page:
+    found, has_hidden_text, is_garbled = characters.read(page, layer, has_layers)
     quarter = max(Counter(glyph.type.quarter for glyph in found).items(), key=lambda each: each[1], default=(0, 0))[0]
     quarter = max(quarter, 0)
     left, top, right, bottom = upright_box(page.get_bbox(), quarter)

@@ -158,7 +158,7 @@ class _Outliner:
         text, lines = _text(block), block.lines
         if len(lines) > _MAX_LINES or not any(map(str.isalpha, text)) or _NO_SUBJECT.fullmatch(text):
             return False
-        if any(line.is_tabular for line in lines) or "://" in text:
+        if any(line.is_tabular for line in lines) or ("://" in text and not lines[0].piece.is_bold):
             return False
         is_bold, has_bullet = all(line.piece.is_bold for line in lines), text.startswith("- ")
         if not self._is_larger(lines[0].piece.size):

@@ -1,5 +1,6 @@
 """A page's texts, fills and pictures in the order of painting, with what decides whether each hides another."""
 
+import re
 from collections.abc import Iterator
 from ctypes import addressof, c_float, c_int, c_uint, c_ulong, c_ushort
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ Bounds = tuple[float, float, float, float]
 Colour = tuple[int, int, int]
 
 _THIN = 3  # points; a line any thinner hides no letter
+_FAINT = 32  # opacity, of 255
 _RECTANGLE_SEGMENTS = 5
 _MAX_DEPTH = 40  # of forms within forms
 _LAYER_MARK = "OC\0".encode("utf-16-le")
@@ -38,11 +40,25 @@ class Shape(NamedTuple):
     is_picture: bool = False
 
 
-def painted(page: Any) -> Iterator[Text | Shape]:
-    reader, order = _Reader(), 0
+class _Form(NamedTuple):
+    """A group of objects with a space of its own."""
+
+    matrix: Any = None
+    """To the page's space; None for the page itself."""
+    may_be_masked: bool = False
+    depth: int = 0
+
+
+def has_layers(content: bytes) -> bool:
+    """Whether a form may be in a layer, which PDFium does not tell. A form's keys are never packed or encrypted."""
+    return bool(re.search(rb"/OC[\s<]", content))
+
+
+def painted(page: Any, has_layers: bool) -> Iterator[Text | Shape]:
+    reader, order = _Reader(has_layers), 0
     handles = (raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page)))
-    for order, (handle, kind, matrix) in enumerate(_flattened(handles, None, _MAX_DEPTH)):
-        if found := reader.read(handle, kind, matrix, order):
+    for order, (handle, kind, form) in enumerate(reader.flattened(handles, _Form())):
+        if found := reader.read(handle, kind, form, order):
             yield found
     box = raw.FS_RECTF()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
@@ -57,52 +73,48 @@ def bounds_of(points: list[tuple[float, float]]) -> Bounds:
     return min(xs), min(ys), max(xs), max(ys)
 
 
-def _flattened(handles: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[Any, int, Any]]:
-    """Each object, its kind, and the matrix from its form's space to the page's, if it is in a form."""
-    for handle in handles:
-        kind = raw.FPDFPageObj_GetType(handle)
-        if kind != raw.FPDF_PAGEOBJ_FORM:
-            yield handle, kind, matrix
-        elif depth:
-            raw.FPDFPageObj_GetMatrix(handle, form_matrix := raw.FS_MATRIX())
-            inner = PdfMatrix.from_raw(form_matrix)
-            count = raw.FPDFFormObj_CountObjects(handle)
-            children = (raw.FPDFFormObj_GetObject(handle, index) for index in range(count))
-            yield from _flattened(children, inner.multiply(matrix) if matrix else inner, depth - 1)
-
-
 class _Reader:
     """Keeps the buffers that PDFium writes to, since some pages have an object for every letter."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_layers: bool) -> None:
+        self._has_layers = has_layers
         self._edges = c_float(), c_float(), c_float(), c_float()
         self._channels = c_uint(), c_uint(), c_uint(), c_uint()
         self._name = (c_ushort * (len(_LAYER_MARK) // 2))()
         self._clips: dict[int, Bounds | None] = {}
 
-    def read(self, handle: Any, kind: int, matrix: Any, order: int) -> Text | Shape | None:
-        left, bottom, right, top = self._edges
-        if not raw.FPDFPageObj_GetBounds(handle, left, bottom, right, top):
-            return None
-        bounds = left.value, bottom.value, right.value, top.value
-        bounds = matrix.on_rect(*bounds) if matrix else bounds
+    def flattened(self, handles: Iterator[Any], form: _Form) -> Iterator[tuple[Any, int, _Form]]:
+        """Each object that is no form, its kind, and the form that it is in."""
+        for handle in handles:
+            kind = raw.FPDFPageObj_GetType(handle)
+            if kind != raw.FPDF_PAGEOBJ_FORM:
+                yield handle, kind, form
+            elif form.depth < _MAX_DEPTH:
+                raw.FPDFPageObj_GetMatrix(handle, raw_matrix := raw.FS_MATRIX())
+                matrix = PdfMatrix.from_raw(raw_matrix).multiply(form.matrix or PdfMatrix())
+                may_be_masked = self._has_layers or self._may_be_masked(handle, self._fill(handle)[1], form)
+                count = raw.FPDFFormObj_CountObjects(handle)
+                children = (raw.FPDFFormObj_GetObject(handle, index) for index in range(count))
+                yield from self.flattened(children, _Form(matrix, may_be_masked, form.depth + 1))
+
+    def read(self, handle: Any, kind: int, form: _Form, order: int) -> Text | Shape | None:
+        bounds = form.matrix.on_rect(*self._bounds(handle)) if form.matrix else self._bounds(handle)
         shorter_side = min(bounds[2] - bounds[0], bounds[3] - bounds[1])
         if not (shorter_side > 0 and sum(map(abs, bounds)) < 1e9):
             return None
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            return self._text(handle, bounds, order, is_in_form=matrix is not None)
+            return self._text(handle, bounds, order, form)
         if shorter_side < _THIN:
             return None
         if kind == raw.FPDF_PAGEOBJ_PATH:
             return self._path(handle, bounds, order)
         return Shape(bounds, order, is_picture=True)
 
-    def _text(self, handle: Any, bounds: Bounds, order: int, is_in_form: bool) -> Text:
+    def _text(self, handle: Any, bounds: Bounds, order: int, form: _Form) -> Text:
         colour, opacity = self._fill(handle)
         mode = raw.FPDFTextObj_GetTextRenderMode(handle)
         has_ink = mode != raw.FPDF_TEXTRENDERMODE_INVISIBLE and (opacity > 0 or mode != raw.FPDF_TEXTRENDERMODE_FILL)
-        # PDFium does not tell whether a form is in a layer.
-        may_be_masked = is_in_form or opacity < 32 or self._is_in_layer(handle) or self._is_clipped(handle, bounds)
+        may_be_masked = self._may_be_masked(handle, opacity, form)
         # Letters that clip show what is painted through them.
         return Text(handle, bounds, order, colour, has_ink and mode != raw.FPDF_TEXTRENDERMODE_CLIP, may_be_masked)
 
@@ -115,6 +127,15 @@ class _Reader:
             return Shape(bounds, order, colour, is_solid)
         raw.FPDFPageObj_GetStrokeWidth(handle, stroke_width)
         return Shape(bounds, order) if is_stroked.value and stroke_width.value >= _THIN else None
+
+    def _bounds(self, handle: Any) -> Bounds:
+        """In its form's space."""
+        left, bottom, right, top = self._edges
+        is_known = raw.FPDFPageObj_GetBounds(handle, left, bottom, right, top)
+        return (left.value, bottom.value, right.value, top.value) if is_known else (0, 0, 0, 0)
+
+    def _may_be_masked(self, handle: Any, opacity: int, form: _Form) -> bool:
+        return form.may_be_masked or opacity < _FAINT or self._is_in_layer(handle) or self._is_clipped(handle)
 
     def _fill(self, handle: Any) -> tuple[Colour, int]:
         red, green, blue, opacity = self._channels
@@ -130,7 +151,7 @@ class _Reader:
                 return True
         return False
 
-    def _is_clipped(self, handle: Any, bounds: Bounds) -> bool:
+    def _is_clipped(self, handle: Any) -> bool:
         clip = raw.FPDFPageObj_GetClipPath(handle)
         for path in range(raw.FPDFClipPath_CountPaths(clip)):
             first = raw.FPDFClipPath_GetPathSegment(clip, path, 0)
@@ -139,6 +160,7 @@ class _Reader:
                 self._clips[key] = self._rectangle(clip, path)
             if (window := self._clips[key]) is None:
                 return True
+            bounds = self._bounds(handle)
             if max(window[0] - bounds[0], window[1] - bounds[1], bounds[2] - window[2], bounds[3] - window[3]) > 2:
                 return True
         return False

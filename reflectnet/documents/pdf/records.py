@@ -49,11 +49,13 @@ def _figure_starts(band: list[Box]) -> list[Row]:
     """In a statement, each line with a figure starts a row."""
     stacks = [box.lines for box in band if box.lines and all(is_figure(line.text) for line in box.lines)]
     height = max(map(len, stacks), default=0)
-    pair_count = sum(len(box.lines) == 2 for box in band)
-    is_two_rows = (
-        height == 2 and pair_count == len(band) and len(stacks) < len(band) and len(_fresh_lines(band[0])) == 2
-    )
-    if not is_two_rows and (height < 3 or sum(len(box.lines) > 2 for box in band) < 2):
+    if height == 2:
+        # Two figures may also be one value, with its error or its share in brackets below.
+        pairs = [stack for stack in stacks if len(stack) == 2 and not stack[1].text.startswith("(")]
+        has_two_labels = any(len(_fresh_lines(box)) == 2 for box in band if box.lines not in stacks)
+        if not pairs or not has_two_labels or (len(pairs) == 1 and len(band[0].lines) != 2):
+            return []
+    elif height < 3 or sum(len(box.lines) > 2 for box in band) < 2:
         return []
     return rows_of(line for stack in stacks for line in stack)
 
@@ -90,7 +92,21 @@ def _fresh_lines(box: Box) -> list[Piece]:
 def _split(band: list[Box], starts: list[Row]) -> list[list[Box]]:
     tops = [start[0].base - start[0].size / 2 for start in starts[1:]]
     rows = [[Box([], box.columns) for box in band] for _ in starts]
-    for column, box in enumerate(band):
-        for line in box.lines:
-            rows[bisect_left(tops, line.base)][column].lines.append(line)
+    for column, box in reversed(list(enumerate(band))):
+        if _is_centred_label(box, starts):
+            rows[0][column] = box._replace(rows=len(rows))
+            for row in rows[1:]:
+                del row[column]
+        else:
+            for line in box.lines:
+                rows[bisect_left(tops, line.base)][column].lines.append(line)
     return rows
+
+
+def _is_centred_label(box: Box, starts: list[Row]) -> bool:
+    """Whether it is one line in the middle of these rows and level with none, so that it holds for them all."""
+    if len(box.lines) != 1:
+        return False
+    line, middle = box.lines[0], (starts[0][0].base + starts[-1][0].base) / 2
+    is_level = any(abs(start[0].base - line.base) < line.size / 4 for start in starts)
+    return abs(line.base - middle) < line.size / 4 and not is_level

@@ -22,6 +22,7 @@ Boxes = NDArray[np.float64]
 _SCALE = 1.5  # pixels to a point
 _MAX_PIXELS = 4 * 10**6
 _MAX_PAIRS = 2 * 10**7  # of a text and a shape; with more, drawing is quicker than comparing
+_FAR_AWAY = 10**5  # points
 _WHITE = (255, 255, 255)
 _LIKE_COLOUR, _NOTICEABLE = 24, 6  # of 255
 _LEAST_INK = 0.08  # of a letter's box. A cover that is a little too small leaves less
@@ -31,19 +32,22 @@ _SCANNED_SHARE = 0.6  # of a page, under pictures
 class Sight:
     """Turns off the texts of which nothing is seen, and can tell of each letter of the others."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, has_layers: bool) -> None:
         self.unseen: list[Any] = []
         """The texts that were turned off."""
         self._page, self._edges = page, page.get_bbox()
         self._changes: dict[int, Mask] = {}  # by a text's address: the pixels that it and others like it change
         self._covers: dict[int, list[Bounds]] = {}  # by the address of a text with no ink
-        found = list(painted(page))
+        found = list(painted(page, has_layers))
         texts = [text for text in found if isinstance(text, Text)]
         shapes = [shape for shape in found if isinstance(shape, Shape)]
         self._check_inkless([text for text in texts if not text.has_ink], shapes)
         if suspects := _suspects([text for text in texts if text.has_ink], shapes, self._edges):
             self._check_by_drawing(suspects)
         set_active(self.unseen, False)
+        # PDFium skips a text that repeats one in the same place, even one that is turned off.
+        for handle in self.unseen:
+            raw.FPDFPageObj_Transform(handle, 1, 0, 0, 1, _FAR_AWAY, _FAR_AWAY)
 
     def shows(self, address: int, layer: Any, index: int, box: Any) -> bool:
         """Of the character at `index` in the text layer, which has that loose box and is in the text at `address`."""
@@ -59,7 +63,7 @@ class Sight:
             return True
         margin = min((right - left) / 5, 1 / self._scale)  # the next letter's edge may lie in the same pixels
         pixels = self._within(self._changes[address], (left + margin, bottom, right - margin, top))
-        return np.count_nonzero(pixels) > _LEAST_INK * pixels.size
+        return bool(np.count_nonzero(pixels) > _LEAST_INK * pixels.size)
 
     def _check_inkless(self, texts: list[Text], shapes: list[Shape]) -> None:
         """Such text spells out a picture or letters drawn as shapes, as an OCR layer does, or else it is hidden."""

@@ -21,7 +21,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from reflectnet.documents.limits import require_elements
-from reflectnet.documents.pdf import drawn
+from reflectnet.documents.pdf import drawn, objects
 from reflectnet.documents.pdf.page import Page
 
 Reply = TypeVar("Reply")
@@ -164,7 +164,7 @@ def _replies(content: bytes, request: _Limits | _Drawing, budget: _Budget) -> It
             if isinstance(request, _Drawing):
                 yield from _draw(document, request, budget)
             else:
-                yield from _read(document, request, budget)
+                yield from _read(document, request, budget, objects.has_layers(content))
         yield ""
     except pypdfium2.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
@@ -185,7 +185,7 @@ def _draw(document: Any, drawing: _Drawing, budget: _Budget) -> Iterator[Picture
             yield Picture(bitmap.width, bitmap.height, scale * _POINTS_AN_INCH, bitmap.to_numpy().tobytes())
 
 
-def _read(document: Any, limits: _Limits, budget: _Budget) -> Iterator[Page]:
+def _read(document: Any, limits: _Limits, budget: _Budget, has_layers: bool) -> Iterator[Page]:
     if len(document) > limits.pages:
         raise ValueError(f"the PDF has {len(document):,} pages, and the limit is {limits.pages:,}")
     if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
@@ -195,7 +195,7 @@ def _read(document: Any, limits: _Limits, budget: _Budget) -> Iterator[Page]:
     for number, (page, layer, characters) in enumerate(_layers(document, limits, budget), start=1):
         if not is_counted and characters * len(document) > limits.characters * number:
             is_counted = all(_layers(document, limits, budget))  # counting is much quicker than reading
-        found = drawn.read(page, layer)
+        found = drawn.read(page, layer, has_layers)
         pieces += len(found.pieces) + len(found.turned) + (len(found.level) + len(found.upright)) // 4
         require_elements(pieces)
         yield found
