@@ -1,4 +1,4 @@
-"""From a word processor's paragraphs and tables to parts, for OpenDocument and RTF alike."""
+"""From a word processor's paragraphs and tables to parts, for Word, OpenDocument and RTF alike."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple

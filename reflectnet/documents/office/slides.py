@@ -12,7 +12,7 @@ from reflectnet.documents.office.drawings import A
 from reflectnet.documents.office.package import TRUE, Member, Package, R, required
 from reflectnet.documents.office.slide_order import Block, in_order
 from reflectnet.documents.office.slide_shapes import Box, P, Shape, Template, role
-from reflectnet.documents.parts import Cell, Part, Table
+from reflectnet.documents.parts import Cell, Part, Table, placed
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
@@ -45,18 +45,12 @@ def parts(package: Package) -> Iterator[Part | Table]:
             found = list(_slide(slide, template(slide, "slideLayout"), page))
             if not found and slide.root.find(f".//{P}pic") is not None:
                 pictures.append(number)
-            yield from _placed(found, Place(slide=number))
+            yield Part("heading", "")  # which ends the last slide's title, since this one may have none
+            yield from placed(found, Place(slide=number))
     if hidden:
         package.notify(f"not read, as hidden: {numbered('slide', hidden)}")
     if pictures:
         package.notify(f"not read, as pictures with no text: {numbered('slide', pictures)}")
-
-
-def _placed(content: list[Part | Table], place: Place) -> Iterator[Part | Table]:
-    """An empty heading ends the last slide's title, since this one may have none."""
-    yield Part("heading", "")
-    for part in content:
-        yield part._replace(place=place) if isinstance(part, Part) else part._replace(places=[place] * len(part.rows))
 
 
 def _slide(slide: Member, layout: Template | None, page: Box | None) -> Iterator[Part | Table]:

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from reflectnet.documents import dingbats, tables, typography
+from reflectnet.documents import dingbats, styled, tables
 from reflectnet.documents.assembly import extracted
 from reflectnet.documents.document import Document
 from reflectnet.documents.office import archive, drawings, embedded, equations, typed, word_styles
@@ -14,6 +14,7 @@ from reflectnet.documents.office.package import TRUE, Member, Package, R
 from reflectnet.documents.office.word_numbering import Numbering
 from reflectnet.documents.office.word_styles import Properties, Styles, W, is_on, value
 from reflectnet.documents.parts import Cell, Part, Table
+from reflectnet.documents.styled import Run
 
 _UNREAD = {f"{W}{name}" for name in ("del", "moveFrom", "pPr", "rPr", "sdtPr", "sectPr", "rt")}
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
@@ -25,13 +26,7 @@ _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/wordprocessingDraw
 _BACKDROPS = (f"{W}background", f"{W}pict", f"{_DRAWING}anchor")
 _PAGE_FIELD = re.compile(r"\s*(PAGE|NUMPAGES|SECTIONPAGES)\b")
 _HIDDEN_SHAPE = re.compile(r"visibility:\s*hidden")
-_BOLD_LEVEL = 10  # below Word's own headings
-
-
-class _Run(NamedTuple):
-    text: str
-    is_raised: bool = False
-    is_bold: bool = False
+_BODY_LEVEL = 9  # the outline level of what is no heading
 
 
 def document(content: bytes) -> Document:
@@ -85,13 +80,13 @@ class _File:
     def parts(self) -> Iterator[Part | Table]:
         """The body, and then each line of the headers and footers once, unless it numbers the page."""
         yield from typed.mended(self._blocks(self._main.root.find(f"{W}body")))
-        lines = list[str]()
+        margins = list[Part | Table]()
         for member in self._margins:
             self._owner, self._fields = member, _Fields(member.root)
             for paragraph in list(filter(_numbers_the_page, member.root.iter(f"{W}p"))):
                 paragraph.clear()
-            lines += _lines(self._blocks(member.root))
-        yield from (Part("heading", line, level=1) for line in dict.fromkeys(lines))
+            margins += self._blocks(member.root)
+        yield from styled.margins(margins)
 
     @cached_property
     def _margins(self) -> list[Member]:
@@ -115,7 +110,7 @@ class _File:
         return all(next(member.root.iter(*_BACKDROPS), None) is None for member in (self._main, *self._margins))
 
     def _blocks(self, container: Any) -> Iterator[Part | Table]:
-        runs, asides = list[_Run](), list[Any]()
+        runs, asides = list[Run](), list[Any]()
         for block in _find(container, _BLOCKS):
             if block.tag == f"{W}tbl":
                 yield from self._table(block)
@@ -137,28 +132,18 @@ class _File:
             runs, asides = [], []
         yield from self._paragraph(runs, {})
 
-    def _paragraph(self, runs: list[_Run], properties: Properties) -> Iterator[Part]:
+    def _paragraph(self, runs: list[Run], properties: Properties) -> Iterator[Part]:
         label, style = self._numbering.next_label(properties), properties.get("name", "")
-        text = typography.joined((run.text, run.is_raised) for run in runs if run.text)
-        if not text.strip() or style.startswith("toc "):
-            return
-        whole = " ".join(f"{label} {text}".split())
-        level = 0 if style == "title" else int(properties.get("outlineLvl", "9")) + 1
-        is_bold = all(run.is_bold for run in runs if run.text.strip())
-        if level < _BOLD_LEVEL and typography.fits_heading(whole):
-            yield Part("heading", whole.removeprefix("- "), level)
-        elif is_bold and not label.startswith("-") and _is_heading(whole, text.strip()):
-            yield Part("heading", whole, _BOLD_LEVEL)
-        elif label:
-            yield Part("list", whole)
-        else:
-            yield from typed.lines(text)
+        if not style.startswith("toc "):
+            outline = int(properties.get("outlineLvl", str(_BODY_LEVEL)))
+            level = 0 if style == "title" else outline + 1 if outline < _BODY_LEVEL else None
+            yield from styled.paragraph(runs, label, level)
 
-    def _runs(self, paragraph: Any, inherited: Properties, asides: list[Any]) -> Iterator[_Run]:
+    def _runs(self, paragraph: Any, inherited: Properties, asides: list[Any]) -> Iterator[Run]:
         """Notes and drawings are added to `asides`, to be read after the paragraph."""
         for run in _find(paragraph, _INLINE):
             if run.tag != f"{W}r":
-                yield _Run("" if is_on(inherited, "vanish") else equations.linear(run))
+                yield Run("" if is_on(inherited, "vanish") else equations.linear(run))
                 continue
             properties = self._styles.of_run(run, inherited)
             is_unseen = word_styles.is_unseen(properties)
@@ -171,16 +156,16 @@ class _File:
                 if child.tag == f"{W}t" and not is_code:
                     text = dingbats.read((child.text or "").replace("\n", " "), properties.get("font", ""))
                     if is_white or is_unseen:
-                        yield _Run(" " * (is_white or " " in text))
+                        yield Run(" " * (is_white or " " in text))
                     else:
-                        yield _Run(text, is_raised, is_bold)
+                        yield Run(text, is_raised, is_bold)
                 elif is_unseen or is_code:
                     continue
                 elif child.tag in _NOTES:
                     asides.append(child)
                 elif child.tag != f"{W}rPr":
                     asides += _find(child, _FLOATING)
-                    yield _Run(_character(child), is_bold=is_bold)
+                    yield Run(_character(child), is_bold=is_bold)
 
     def _lies_on_white(self, run: Any) -> bool:
         """A cell or a box may have a colour of its own."""
@@ -225,9 +210,8 @@ class _File:
                 else:
                     content = list(self._blocks(cell))
                     inner_tables += [part for part in content if isinstance(part, Table)]
-                    text = " ".join(_lines(part for part in content if isinstance(part, Part)))
                     reaching[column] = line, len(line)
-                    line.append(Cell(text, columns, is_header=is_header))
+                    line.append(Cell(styled.text_of(content), columns, is_header=is_header))
                 column += columns
             if inner_tables:
                 nested += tables.within_row(inner_tables, [first[index].text for first, index in reaching.values()])
@@ -270,17 +254,6 @@ def _character(element: Any) -> str:
     return _CHARACTERS.get(element.tag, "")
 
 
-def _is_heading(whole: str, text: str) -> bool:
-    is_one_line = len(typed.lines(text)) == 1 and "\t" not in text.lstrip("0123456789.\t")
-    return is_one_line and typography.could_be_heading(whole) and not typography.item(text).startswith("-")
-
-
 def _numbers_the_page(paragraph: Any) -> bool:
     codes = [field.get(f"{W}instr", "") for field in paragraph.iter(f"{W}fldSimple")]
     return any(map(_PAGE_FIELD.match, [*codes, *paragraph.itertext(f"{W}instrText")]))
-
-
-def _lines(content: Iterable[Part | Table]) -> Iterator[str]:
-    for part in content:
-        texts = [part.text] if isinstance(part, Part) else [cell.text for row in part.rows for cell in row]
-        yield from (" ".join(text.split()) for text in texts if text)
