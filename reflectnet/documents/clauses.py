@@ -281,10 +281,11 @@ def _early_end(clause: _Clause, text: str) -> _End | None:
     if clause.is_contract and (found := closing.search(text)):
         return _End(found.start(), 0)
     number = clause.opening.number
-    if clause.following is None or clause.opening.is_heading or not numbering.skipped(number, clause.following.number):
+    if clause.following is None or not numbering.skipped(number, clause.following.number):
         return None
-    # The missing clause may start at any mention of its number.
+    # The missing clause may start at any mention of its number. Where others are styled, it opens a paragraph.
     depth = numbering.shared_depth(number, clause.following.number)
     missing = ".".join(map(str, [*number[:depth], (*number, 0)[depth] + 1]))
-    found = re.search(rf"(?<!\S){re.escape(missing)}\b", text)
+    mention = re.compile(rf"(?<!\S){re.escape(missing)}\b")
+    found = mention.match(text) if clause.opening.is_heading else mention.search(text)
     return _End(found.start(), depth) if found else None

@@ -125,3 +125,8 @@ def test_a_new_series_of_headings_stays_under_the_last_of_the_old():
 def test_numbers_that_were_parted_from_their_clauses_name_none():
     document = parse(f"1.1 {HIRE}\n\n1.2\n\n1.3\n\n{CREW}\n\n{FUEL}\n\n1.4 {ROPE}", "text")
     assert [cited(document, word) for word in ("boat", "crew", "fuel", "rope")] == [("1.1",), (), (), ("1.4",)]
+
+
+def test_a_heading_ends_where_the_missing_next_number_opens_a_paragraph():
+    document = parse("<h2>1 - Boats</h2><p>Take 2 oars.<p>2 - more to read, if you wish<h2>3 - Maps</h2>", "html")
+    assert [cited(document, word) for word in ("oars", "wish")] == [("1 - Boats",), ()]
