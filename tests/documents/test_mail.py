@@ -43,6 +43,7 @@ def test_the_html_alternative_is_read_once_with_its_tables():
         b"Content-Type: text/plain; charset=no-such\n\n" + "Zoë paid €2.".encode(),
         b"Content-Transfer-Encoding: base64\n\n" + base64.b64encode("Zoë paid €2.".encode()),
         b"Content-Type: text/plain; format=flowed; delsp=yes\n\n" + "Zoë pa \nid  \n€2.".encode(),
+        b"Content-Transfer-Encoding: quoted-printable \n\nZo=C3=AB paid =E2=82=AC2.",
         b"Content-Type: multipart/mixed\n\n" + "Zoë paid €2.".encode(),
     ],
 )
@@ -113,6 +114,10 @@ def test_a_quotation_with_another_figure_is_kept():
 def test_a_sign_at_the_start_of_a_line_and_an_indented_paragraph_are_the_senders_own():
     assert cited(read(letter("Boats need a permit if they are\n>12 metres")), ">12 metres") == SENT
     assert cited(read(letter("", html="<blockquote style='margin:0 40px'>Indented</blockquote>")), "Indented") == SENT
+
+
+def test_a_journey_is_not_taken_for_a_forwarded_message():
+    assert cited(read(letter("From: Leith\nTo: Oban\nDate: 4 May\n\nThe fare is 30.")), "fare") == SENT
 
 
 def test_a_mailbox_skips_deleted_messages_and_reads_a_repeated_attachment_once():

@@ -18,7 +18,9 @@ _LONGEST_ATTRIBUTION = 1500  # characters; it may list every recipient
 _WROTE = re.compile(r"(?=.*\d).{8,250}\b(wrote|schrieb.{0,150}|a écrit|escribió|ha scritto|schreef.{0,150}) ?:", re.S)
 # Outlook marks nothing as quoted. All that follows a rule or a copy of the headers is.
 _RULE = re.compile(r"(-+ ?)?(Original Message|(Begin )?Forwarded message:?)( ?-+)?(?=\n|$)|_{20,}(?=\nFrom:)", re.I)
-_COPIED_HEADERS = re.compile(r"\*?(From|Von|De|Van|Da) ?:.*\n(.*\n)*?\*?(Sent|Date|Gesendet|Datum|Envoyé|Enviado) ?:")
+_COPIED_HEADERS = re.compile(  # with a subject, or it may be a journey's "From: Leith"
+    r"\*?(From|Von|De|Van|Da) ?:.*\n(.*\n)+?\*?(Subject|Betreff|Objet|Onderwerp|Asunto|Oggetto)\s?:"
+)
 _HEADER_LINE = re.compile(r"\*?(From|Sent|Date|To|Cc|Subject|Reply-To|Importance):|_{20}")
 
 

@@ -34,7 +34,7 @@ class _Policy(email.policy.Compat32):
     """Gives headers as they were written. The newer policy parses each in full, which is slow."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        return value[:_HEADER_CHARACTERS]
+        return value[:_HEADER_CHARACTERS].strip()
 
 
 def single(content: bytes) -> Message:
@@ -76,7 +76,7 @@ def _parsed(content: bytes) -> email.message.Message:
 
 
 def _is_deleted(entity: email.message.Message) -> bool:
-    status = entity.get("x-mozilla-status", "").strip()
+    status = entity.get("x-mozilla-status", "")
     is_expunged = bool(re.fullmatch("[0-9a-fA-F]{4}", status) and int(status, 16) & _EXPUNGED)
     labels = {label.strip() for label in entity.get("x-gmail-labels", "").split(",")}
     return is_expunged or "D" in entity.get("x-status", "") or not labels.isdisjoint({"Trash", "Spam"})
@@ -133,7 +133,7 @@ def _best_alternative(entity: Any, depth: int) -> list[Block | Attachment]:
 
 def _attached_message(entity: Any, name: str, depth: int) -> Attachment:
     inner = entity.get_payload(0)
-    if entity.get("content-transfer-encoding", "").strip().lower() == "base64":
+    if entity.get("content-transfer-encoding", "").lower() == "base64":
         # Against the standard, but common. The library took the encoded lines for the body of a message.
         inner["content-transfer-encoding"] = "base64"
         inner = _parsed(inner.get_payload(decode=True) or b"")
