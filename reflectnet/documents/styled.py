@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reflectnet.documents import typography
+from reflectnet.documents import tables, typography
 from reflectnet.documents.office import typed
 from reflectnet.documents.parts import Cell, Part, Table
 
@@ -46,12 +46,13 @@ def paragraph(runs: Sequence[Run], label: str = "", level: int | None = None) ->
 
 def table(rows: Sequence[Sequence[Box]]) -> Iterator[Part | Table]:
     """A table of one column only frames its text. A table within a cell is read after the one around it."""
-    content = (part for row in rows for box in row for part in box.content)
     if all(len(row) < 2 for row in rows):
-        yield from content
+        yield from (part for row in rows for box in row for part in box.content)
         return
     yield Table([[Cell(text_of(box.content), box.columns, box.rows, box.is_header) for box in row] for row in rows])
-    yield from (part for part in content if isinstance(part, Table))
+    for row in rows:
+        if inner := [part for box in row for part in box.content if isinstance(part, Table)]:
+            yield from tables.within_row(inner, [text_of(box.content) for box in row])
 
 
 def margins(content: Iterable[Part | Table]) -> Iterator[Part]:

@@ -59,6 +59,7 @@ def test_a_table_within_a_cell_follows_the_outer_one():
     cells = rf"\trowd\cellx500\cellx2000\intbl Fees\cell{inner('Boat', 'Fee')}{inner('Tern', 410)}"
     document = read(rf"{cells}{{\nonesttables\par}}\pard\intbl Net\cell\row\pard End.\par")
     assert document.text == "Fees | Net\n\nBoat | Fee\nTern | 410\n\nEnd."
+    assert lines(document)[-2] == "[Fees] Boat: Tern; Fee: 410"
 
 
 def test_a_file_that_is_cut_short_says_so():
