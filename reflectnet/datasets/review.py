@@ -29,7 +29,7 @@ _WORDS_FOR_UNCHECKED = {"", "no", "n", "false"}
 _LONGEST_SHORT_ANSWER = 25  # words; a longer correction is a passage
 _BETWEEN_TYPED_PARTS = re.compile(r"\s*[;\n]\s*")
 _BETWEEN_GIVEN_PARTS = re.compile(r"[,;]? (?:and|or) |[,;] ")
-_HOW_TO_REVIEW = f"Mark cells as {RIGHT} or {ABSENT} in the review column, or give their correction"
+_HOW_TO_REVIEW = f"Mark cells as {RIGHT!r} or {ABSENT!r} in the review column, or give their correction"
 
 # A CSV cell that begins so is taken for a formula. Apostrophes count too, so that a guard can be undone.
 _FORMULA = re.compile(r"""'*[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20]|'*[\t\r]""")
@@ -85,8 +85,10 @@ class _Overview(NamedTuple):
 
 
 def checksum(shown: str) -> str:
-    """Spacing does not count, as spreadsheets change it. The letter keeps them from taking it for a number."""
-    return "c" + hashlib.sha256("".join(shown.split()).encode()).hexdigest()[:8]
+    """It begins with a letter, so that no spreadsheet takes it for a number."""
+    # Saving may change the spacing, and openpyxl drops what looks like an escaped underscore.
+    lasting = "".join(shown.split()).replace("x005F_", "")
+    return "c" + hashlib.sha256(lasting.encode()).hexdigest()[:8]
 
 
 def guarded(text: str) -> str:

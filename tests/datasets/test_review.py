@@ -42,6 +42,15 @@ def test_a_table_that_nobody_reviewed_is_no_labels(table, ending):
         read_labels([table(ending)])
 
 
+@pytest.mark.parametrize("text", ["a_x0041_b _x005F_ c", "one\x0btwo\x85  three", "007", "=1+1"])
+def test_saving_turns_no_odd_text_into_a_correction(tmp_path, text):
+    docs = write_files(tmp_path / "docs", {"a.txt": f"Notice: {text}"})
+    extract([NOTICE], docs, path := tmp_path / "table.xlsx", model=RuleReader())
+    edit_workbook(path)
+    with pytest.raises(UserError, match="no cell is reviewed"):
+        read_labels([path])
+
+
 def test_a_checked_row_gives_each_kind_of_label_and_other_rows_give_none(table):
     edit_workbook(path := table("xlsx"), {"G2": "Yes"})
     with progress.silenced() as notes:

@@ -99,7 +99,7 @@ def named(names: Iterable[str | PathLike[str]], not_in_folders: Iterable[Path]) 
     """Each file once. `not_in_folders` are the questions and the table, which may lie among the documents."""
     passed_over = set(map(os.path.realpath, not_in_folders))
     files: dict[str, Source] = {}
-    for name in map(os.fspath, names):
+    for name in [os.fspath(name) for name in names]:
         path = Path(name if os.path.lexists(name) else os.path.expanduser(name))  # noqa: PTH111 (raises on ~$a.docx)
         if os.path.isfile(path):  # noqa: PTH113 (Path raises in a folder that may not be entered)
             files.setdefault(os.path.realpath(path), _File(str(path)))

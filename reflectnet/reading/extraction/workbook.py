@@ -66,15 +66,15 @@ _GUIDE_ROWS = [
     (review.NOT_FOUND, "(not found)", f"Nothing in the file seems to answer. {_DETAILS} quotes the closest passage."),
     (review.NOT_READ, "(not read)", "The file could not be read. The note says why."),
     ("header", "To say that", "do either of these"),
-    ("plain", "a whole row is right", f"{_OVERVIEW}: type yes under {CHECKED}, once you have corrected the row."),
-    ("plain", "a cell is right", f"{_OVERVIEW}: delete its (unsure).\n{_DETAILS}: choose {RIGHT} under review."),
+    ("plain", "a whole row is right", f'{_OVERVIEW}: type "yes" under "{CHECKED}", once you have corrected the row.'),
+    ("plain", "a cell is right", f'{_OVERVIEW}: delete its "(unsure)".\n{_DETAILS}: choose "{RIGHT}" under "review".'),
     (
         "plain",
         "the answer is another",
-        f"{_OVERVIEW}: type it over the cell.\n{_DETAILS}: type it under correction.\n"
+        f'{_OVERVIEW}: type it over the cell.\n{_DETAILS}: type it under "correction".\n'
         "Use the file's own words, or yes or no. Put semicolons between the parts of a list.",
     ),
-    ("plain", "the file has no answer", f"{_OVERVIEW}: empty the cell.\n{_DETAILS}: choose {ABSENT} under review."),
+    ("plain", "the file has no answer", f'{_OVERVIEW}: empty the cell.\n{_DETAILS}: choose "{ABSENT}" under "review".'),
     ("header", "Then", "save it as .xlsx in the same folder"),
     ("plain", "to score the model", "reflectnet evaluate THIS.xlsx --report report.html"),
     ("plain", "to teach it", "reflectnet teach THIS.xlsx --output my-model"),

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from reflectnet.reading.extraction.cells import Cell, Table
 from reflectnet.system.files import check_output, whole
 
 _ENDINGS = (".xlsx", ".csv", ".jsonl")
-_UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")  # XML has no such characters
+_UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")  # XML lacks these, or spreadsheets change them
 _LONGEST_TEXT = 32_000  # UTF-16 units. Excel's cells hold 32,767
 _CSV_HEADER = "\ufeff" + ",".join(Row._fields)
 
@@ -45,7 +46,7 @@ def may_replace(path: Path) -> bool:
     """Whether nothing would be lost: there is no file, or an empty one, or a table just as it was written."""
     if not path.exists() or not path.stat().st_size:
         return True
-    if not os.access(path, os.W_OK):
+    if not path.stat().st_mode & stat.S_IWUSR:
         return False
     try:
         match path.suffix.lower():

@@ -15,7 +15,7 @@ def label_files(labels: str | PathLike[str] | Iterable[str | PathLike[str]]) -> 
     patterns = [labels] if isinstance(labels, str | PathLike) else list(labels)
     if not patterns:
         raise UserError("Name a file of labels")
-    return find_files(list(map(os.fspath, patterns)))
+    return find_files([os.fspath(pattern) for pattern in patterns])
 
 
 def check_reading(speed: Speed | None, batch_size: int, limit: int | None, dtype: Dtype = "auto") -> None:
