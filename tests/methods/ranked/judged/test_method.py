@@ -124,10 +124,12 @@ def test_a_sure_screen_does_not_spare_the_judge_a_copy_that_may_disagree(screene
 
 
 def test_the_number_that_opens_a_clause_is_never_proposed_as_the_answer(propose, judged):
-    clauses = [f"{number}.2 Fees apply." for number in range(11, 31)]
-    for clause in clauses:
-        _, candidates = propose("What is the cap?", [parse(clause, "text")], replace(UNSCREENED, answers=5))
-        assert candidates and clause.split()[0] not in {text for each in candidates for text in each.texts}
+    numbers = [f"1.{number}" for number in range(1, 9)]
+    contract = parse(
+        "\n\n".join(f"{number} The parties shall pay the agreed fees promptly." for number in numbers), "text"
+    )
+    _, candidates = propose("What is the cap?", [contract], replace(UNSCREENED, answers=5, judged_chunks=8))
+    assert candidates and {text for candidate in candidates for text in candidate.texts}.isdisjoint(numbers)
 
 
 def test_fast_never_asks_the_judge(propose, judged):
