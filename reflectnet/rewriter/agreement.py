@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reflectnet.documents.annotation import Span
-from reflectnet.rewriter.ballot import Ballot
+from reflectnet.rewriter.ballot import Ballot, ScoreScales
 from reflectnet.rewriter.listing import Listing
 from reflectnet.rewriter.rule import Thresholds
 
@@ -35,17 +35,22 @@ class Agreement:
         self._listing = Listing("consensus", thresholds, tuple(range(members)), cuts=True)
         # Starting from one keeps a weight above zero where there is no other member, or next to no question.
         self.weights = np.ones(members)
+        votes = []  # not the ballots, which hold their documents
         for ballot in ballots:
+            votes.append(ballot.votes)
             similarities = _similarities(ballot)
             self.weights += similarities.sum(1) - similarities.diagonal()
+        self._scales = ScoreScales(votes)
 
     def choose(self, ballot: Ballot) -> Sequence[Span]:
         if asks_for_several(ballot.example.question) and len(several := self._listing.of(ballot)) > 1:
             return several
         support = _similarities(ballot) @ self.weights  # (members,)
-        # Of equals, the first in the document wins, so that the members' order cannot matter.
+        # Any two members are equals. Of equals the surer wins, and then the answer that stands first in the document.
+        scores = self._scales.standardised(ballot)
         best = np.flatnonzero(np.isclose(support, support.max()))
-        return min(ballot.votes[member].answer.short for member in best)
+        _, spans = min((-scores[member], ballot.votes[member].answer.short) for member in best)
+        return spans
 
 
 def asks_for_several(question: str) -> bool:

@@ -67,6 +67,21 @@ class Ballot:
         return max(self.counts[word] for word in range(span.start, span.end))
 
 
+class ScoreScales:
+    """Each system scores on a scale of its own. A file of texts has no scores."""
+
+    def __init__(self, votes: Sequence[Sequence[Vote]]) -> None:
+        """From each question's votes."""
+        self._scales = []
+        for member_votes in zip(*votes, strict=True):
+            known = np.array([vote.score for vote in member_votes if vote.score is not None] or [0.0])
+            self._scales.append((float(known.mean()), float(known.std()) or 1.0))
+
+    def standardised(self, ballot: Ballot) -> list[float]:
+        pairs = zip(ballot.votes, self._scales, strict=True)
+        return [0.0 if vote.score is None else (vote.score - mean) / spread for vote, (mean, spread) in pairs]
+
+
 class OutOfPlace(ValueError):
     def __init__(self, member: int) -> None:
         self.member = member

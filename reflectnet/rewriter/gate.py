@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from reflectnet.documents.annotation import Span
 from reflectnet.errors import UserError
-from reflectnet.rewriter.ballot import Ballot
+from reflectnet.rewriter.ballot import Ballot, ScoreScales
 from reflectnet.rewriter.listing import Listing, listings
 from reflectnet.rewriter.tuning import EXACT, F1, HeldOut
 
@@ -52,7 +52,7 @@ class Gate:
         )
         sets = {way: _Sets.of(held_out, way) for way in listings(held_out.rule, self._exact.tolist())}
         self._described_by = max(sets, key=lambda way: sets[way].figures[multi, F1].mean())
-        self._scales = [_scale([ballot.votes[m].score for ballot in ballots]) for m in range(held_out.members)]
+        self._scales = ScoreScales([ballot.votes for ballot in ballots])
         # From one vote each, to the best member deciding.
         self._sharpness = max((0, 1, 2, 4, 8, 16, 64), key=lambda s: self._singles(held_out, s)[~multi, EXACT].mean())
 
@@ -72,7 +72,7 @@ class Gate:
     def _single(self, ballot: Ballot, sharpness: int) -> Sequence[Span]:
         """The text with the most weight behind it. A member weighs its exact match, to the power of `sharpness`."""
         behind: dict[tuple[str, ...], list[tuple[float, float, tuple[Span, ...]]]] = {}
-        for vote, exact, score in zip(ballot.votes, self._exact, self._scores(ballot), strict=True):
+        for vote, exact, score in zip(ballot.votes, self._exact, self._scales.standardised(ballot), strict=True):
             if not vote.is_lost:
                 texts = tuple(ballot.texts(vote.answer.short))
                 behind.setdefault(texts, []).append((exact**sharpness, score, vote.answer.short))
@@ -83,18 +83,13 @@ class Gate:
     def _singles(self, held_out: HeldOut, sharpness: int) -> NDArray[np.float64]:
         return held_out.figures([self._single(ballot, sharpness) for ballot in held_out.ballots])
 
-    def _scores(self, ballot: Ballot) -> list[float]:
-        """Standardised, since each system has a scale of its own. A file of texts has none."""
-        pairs = zip(ballot.votes, self._scales, strict=True)
-        return [0.0 if vote.score is None else (vote.score - mean) / spread for vote, (mean, spread) in pairs]
-
     def _features(self, ballots: Sequence[Ballot]) -> Any:
         """The question's words tell most: "which players" asks for several."""
         pattern = _PATTERN_SCALE * self._scaler.transform([self._vote_pattern(ballot) for ballot in ballots])
         return hstack([pattern, _WORDS.transform([ballot.example.question for ballot in ballots])], "csr")
 
     def _vote_pattern(self, ballot: Ballot) -> list[float]:
-        members, scores = len(ballot.votes), self._scores(ballot)
+        members, scores = len(ballot.votes), self._scales.standardised(ballot)
         spans, single = self._described_by.of(ballot), self._single(ballot, self._sharpness)
         sizes = [span.end - span.start for span in spans] or [0]
         support = sorted(max(ballot.counts[word] for word in range(*span[:2])) for span in spans) or [0]
@@ -135,8 +130,3 @@ def shortage(held_out: HeldOut) -> str | None:
         f"The gate needs {MIN_QUESTIONS} held-out questions with one answer and {MIN_QUESTIONS} with several, "
         f"but there are {single} and {several}"
     )
-
-
-def _scale(scores: Sequence[float | None]) -> tuple[float, float]:
-    known = np.array([score for score in scores if score is not None] or [0.0])
-    return float(known.mean()), float(known.std()) or 1.0

@@ -180,3 +180,12 @@ def test_with_no_labels_a_list_is_given_only_where_it_is_asked_for_and_two_weak_
     lists = ["Anna Berg and Carl Dorn"] * 3 + ["Eva Falk"] * 2
     assert chosen("which firm", *lists) == ["Anna Berg and Carl Dorn"]
     assert chosen("which people", *lists) == ["Anna Berg", "Carl Dorn", "Eva Falk"]
+
+
+def test_of_two_members_the_one_that_is_surer_by_its_own_scale_wins():
+    def ballot(first_score, second_score):
+        return collect(ITEM, [at(0, 2)._replace(short_score=first_score), at(8, 10)._replace(short_score=second_score)])
+
+    ballots = [ballot(20, 0.1), ballot(10, 0.9)]
+    agreement = Agreement(ballots, 2, Thresholds(2, 1))
+    assert list(map(agreement.choose, ballots)) == [(Span(0, 2),), (Span(8, 10),)]
