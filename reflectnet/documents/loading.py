@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -20,6 +20,7 @@ from reflectnet.documents.formats import Format
 from reflectnet.errors import UserError
 
 Input = str | PathLike[str] | Document
+Parse = Callable[[bytes, Format | None, str], Document]
 
 MAX_TEXT_BYTES = 50 * 10**6
 MAX_BINARY_BYTES = 500 * 10**6  # pictures take most of it
@@ -45,7 +46,7 @@ def parse(content: str | bytes, format: Format | None = None, source: str | None
     return replace(document, source=source, notices=notices)
 
 
-def read_stream(stream: BinaryIO, format: Format | None, source: str) -> Document:
+def read_stream(stream: BinaryIO, format: Format | None, source: str, parse: Parse = parse) -> Document:
     """A file that is too large is refused from its size. A pipe has none, and is read no further than the limit."""
     opening = stream.read(formats.OPENING_BYTES)
     limit = MAX_BINARY_BYTES if formats.takes_bytes(format, opening) else MAX_TEXT_BYTES
@@ -67,14 +68,16 @@ def _blaming(source: str | None) -> Iterator[None]:
         raise UserError(f"{source or 'The document'}: {error}") from error
 
 
-def load(inputs: Input | Iterable[Input], format: Format | None = None, warn: Warn = warnings.warn) -> list[Document]:
+def load(
+    inputs: Input | Iterable[Input], format: Format | None = None, warn: Warn = warnings.warn, parse_file: Parse = parse
+) -> list[Document]:
     """A string is a document's text, and a path names a file or a folder. Each file is read once.
 
     `warn` is told of all that is left out, and the documents' notices are then cleared.
     """
     documents, characters, seen = [], 0, set[str]()
     for item in [inputs] if isinstance(inputs, str | bytes | PathLike | Document) else inputs:
-        for document in _documents(item, format, seen, warn):
+        for document in _documents(item, format, seen, warn, parse_file):
             characters += len(document.text)
             if characters > MAX_CHARACTERS:
                 raise UserError(
@@ -87,7 +90,9 @@ def load(inputs: Input | Iterable[Input], format: Format | None = None, warn: Wa
     return documents
 
 
-def _documents(item: object, format: Format | None, seen: set[str], warn: Warn) -> Iterator[Document]:
+def _documents(
+    item: object, format: Format | None, seen: set[str], warn: Warn, parse_file: Parse
+) -> Iterator[Document]:
     if isinstance(item, Document):
         yield item
     elif isinstance(item, str):
@@ -99,26 +104,29 @@ def _documents(item: object, format: Format | None, seen: set[str], warn: Warn) 
     else:
         # Unlike Path's, these do not raise for a name such as "~$draft.txt", or in a folder that may not be entered.
         path = Path(item if os.path.lexists(item) else os.path.expanduser(item))  # noqa: PTH111
-        yield from _folder(path, seen, warn) if os.path.isdir(path) else _file(path, format, seen)  # noqa: PTH112
+        if os.path.isdir(path):  # noqa: PTH112
+            yield from _folder(path, seen, warn, parse_file)
+        else:
+            yield from _file(path, format, seen, parse_file)
 
 
-def _file(path: Path, format: Format | None, seen: set[str]) -> Iterator[Document]:
+def _file(path: Path, format: Format | None, seen: set[str], parse_file: Parse) -> Iterator[Document]:
     if (real := os.path.realpath(path)) not in seen:
         try:
             with path.open("rb") as stream:
-                document = read_stream(stream, format or formats.of_name(path.name), str(path))
+                document = read_stream(stream, format or formats.of_name(path.name), str(path), parse_file)
         except OSError as error:
             raise UserError(f"{path}: {error.strerror}") from error
         seen.add(real)
         yield document
 
 
-def _folder(folder: Path, seen: set[str], warn: Warn) -> Iterator[Document]:
+def _folder(folder: Path, seen: set[str], warn: Warn, parse_file: Parse) -> Iterator[Document]:
     """One file that cannot be read does not stop the rest, but the user is told of it."""
     left_out, is_empty = list[str](), True
     for path in files_in(folder, left_out.append):
         try:
-            yield from _file(path, None, seen)
+            yield from _file(path, None, seen, parse_file)
             is_empty = False
         except UserError as error:
             left_out.append(f"Left out {error}")

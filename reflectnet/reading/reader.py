@@ -10,6 +10,7 @@ import torch
 
 from reflectnet.config import SPEEDS, Dtype, Speed
 from reflectnet.documents.loading import Input, load
+from reflectnet.documents.remembering import RememberingParser
 from reflectnet.errors import UserError
 from reflectnet.methods.base import Question
 from reflectnet.reading import driver
@@ -40,6 +41,7 @@ class Reader:
     def __init__(self, *members: Predictor) -> None:
         self._members = members
         self._lock = threading.Lock()  # the tokenizer remembers words
+        self._parse_file = RememberingParser()
 
     @classmethod
     def from_pretrained(
@@ -139,7 +141,7 @@ class Reader:
     def collect(self, documents: Documents, *, within: Within = None) -> Collection:
         """Parse documents once, for any number of calls of `ask`. Later changes to their files are not seen."""
         if not isinstance(documents, Collection):
-            documents = InMemory(load(documents), whole=self.is_exhaustive)
+            documents = InMemory(load(documents, parse_file=self._parse_file), whole=self.is_exhaustive)
         return documents.within(_patterns(within))
 
 
