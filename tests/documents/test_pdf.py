@@ -79,6 +79,8 @@ def test_raised_type_joins_no_number(before, raised, after, expected):
         ("a well-", "known boat", "", "a well-known boat"),
         ("they re-", "sign it", "we re-sign", "they re-sign it"),
         ("to east-", "dock@example.org", "", "to east-dock@example.org"),
+        ("the boat-", "sheds", "a boat-hook and sheds", "the boat-sheds"),
+        ("/boats/tern", "/log.html", "", "/boats/tern/log.html"),
         ("pages 10-", "12 only", "", "pages 10-12 only"),
         ("Ida Moss-", "Lund said", "", "Ida Moss-Lund said"),
         ("both pre-", "and post-war", "", "both pre- and post-war"),

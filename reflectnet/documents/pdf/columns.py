@@ -190,6 +190,10 @@ def _are_notes(notes: list[Piece], lines: list[Piece]) -> bool:
         return False
     if median(note.size for note in notes) < _SMALLER * median(line.size for line in lines):
         return True
+    orders = [line.order for line in lines]
+    is_drawn_apart = not any(min(orders) < note.order < max(orders) for note in (notes[0], notes[-1]))
+    if is_drawn_apart and len(firsts) < len(notes) < len(lines) / 4:
+        return True
     is_prose = len(notes) > len(firsts) and any(note.text[:1].islower() for note in notes)
     return is_prose and len(firsts) < 5 and all(_is_within_a_sentence(first, lines) for first in firsts)
 

@@ -15,6 +15,7 @@ from reflectnet.documents.pdf.objects import bounds_of
 from reflectnet.documents.pdf.page import Edges, Page, Piece, Rule, upright_box
 
 _THIN = 3  # points; a filled box any thinner is a line
+_ICON = 20  # points
 _MAX_SEGMENTS = 5000  # more make a drawing, not a table
 _SCAN_CHARACTERS = 100  # a scanner may stamp a few words on the page
 _UNSEEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -55,12 +56,15 @@ def _turned(found: list[Glyph], quarter: int) -> Iterator[Piece]:
 def _graphics(page: Any, quarter: int) -> tuple[list[Rule], list[Rule], list[Edges], float]:
     """The level lines, the upright lines, the dots, and the area of the pictures."""
     level, upright, dots, pictured = list[Rule](), list[Rule](), list[Edges](), 0.0
+    small_shapes = list[Edges]()
     for drawn in page.get_objects(filter=(raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE)):
         if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
             matrix = _matrix(drawn)
             pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
         elif len(level) + len(upright) + len(dots) < _MAX_SEGMENTS:
             left, top, right, bottom = whole = upright_box(drawn.get_bounds(), quarter)
+            if _THIN / 2 < min(right - left, bottom - top) and max(right - left, bottom - top) < _ICON:
+                small_shapes.append(whole)
             if not drawn.level and 2.2 < right - left < 7 and abs(right - left - bottom + top) < 0.3:
                 dots.append(whole)
                 continue
@@ -70,16 +74,24 @@ def _graphics(page: Any, quarter: int) -> tuple[list[Rule], list[Rule], list[Edg
                     level.append(Rule((top + bottom) / 2, left, right))
                 elif right - left < _THIN < bottom - top < 1e9:
                     upright.append(Rule((left + right) / 2, top, bottom))
-    return level, upright, dots, pictured
+    return level, upright, list(_lone(set(dots), small_shapes)), pictured
+
+
+def _lone(dots: set[Edges], shapes: list[Edges]) -> Iterator[Edges]:
+    """The dots that touch no shape which was drawn just before or after them, as the parts of an icon do."""
+    for index, dot in enumerate(shapes):
+        others = (shape for shape in shapes[max(index - 4, 0) : index + 5] if shape != dot)
+        gaps = (
+            max(left - dot[2], dot[0] - right, top - dot[3], dot[1] - bottom) for left, top, right, bottom in others
+        )
+        if dot in dots and min(gaps, default=_THIN) >= _THIN:
+            yield dot
 
 
 def _add_bullets(pieces: list[Piece], dots: list[Edges]) -> None:
     """A browser draws a list's bullets as shapes."""
     ordered = sorted(pieces, key=lambda piece: piece.base) if dots else []
-    for index, (left, top, right, bottom) in enumerate(dots):
-        neighbours = [*dots[max(index - 3, 0) : index], *dots[index + 1 : index + 4]]
-        if any(abs(other[0] - left) + abs(other[1] - top) < 2 * (right - left) + 2 for other in neighbours):
-            continue  # they are parts of an icon
+    for _, _, right, bottom in dots:
         first = bisect_left(ordered, bottom - 1, key=lambda piece: piece.base)
         for piece in ordered[first : first + 10]:
             if piece.base - bottom < piece.size / 3 and 0 < piece.left - right < 1.2 * piece.size:

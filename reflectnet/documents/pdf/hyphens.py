@@ -26,6 +26,7 @@ class Joiner:
             if above.endswith("-") and words:
                 halves.append((above.rpartition(" ")[2][:-1].lower(), words.pop(0)))
             self._words.update(words[:-1] if line.endswith("-") else words)
+        self._parts = {part for word in self._words for part in word.split("-")}
         # A word processor breaks lines only at a word's own hyphens, unless it is told otherwise.
         self._breaks_words = count < _MANY_LINES or any(first + second in self._words for first, second in halves)
 
@@ -39,7 +40,8 @@ class Joiner:
                 return f"{line} "
             return line[:-1] if self._is_one_word(last[:-1], first) else line
         is_dashed = len(last) > 1 and last[-1] in "\u2013\u2014/" and not _ADDRESS_END.search(last[-300:])
-        is_address = _ADDRESS_END.search(last[-300:]) and _ADDRESS_REST.fullmatch(first[:300]) and "://" not in first
+        in_address = _ADDRESS_END.search(last[-300:]) or (line == last and line.count("/") > 1 and first[:1] == "/")
+        is_address = in_address and _ADDRESS_REST.fullmatch(first[:300]) and "://" not in first
         return line if is_dashed or is_address or _UNSPACED.match(last[-1:] + first[:1]) else f"{line} "
 
     def _is_one_word(self, last: str, first: str) -> bool:
@@ -52,6 +54,6 @@ class Joiner:
         before, after = before.lower(), after.lower()
         if f"{before}-{after}" in self._words or before + after in self._words:
             return f"{before}-{after}" not in self._words
-        are_words = min(len(before), len(after)) > 3 and {before, after} <= self._words
+        are_words = min(len(before), len(after)) > 3 and {before, after} <= self._parts
         is_compound = (before in _FIRST_HALVES and len(after) > 3) or after in _SECOND_HALVES or _TENS.fullmatch(before)
         return self._breaks_words and not (are_words or is_compound)
