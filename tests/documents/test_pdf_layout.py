@@ -187,3 +187,14 @@ def test_a_diagrams_boxed_labels_are_not_read_across():
         "Reset Button",
         "Status Light",
     ]
+
+
+def test_lists_side_by_side_are_read_in_turn():
+    boats, ports = [f"Boat {name}" for name in "ABCDEFGHI"], [f"Port {name}" for name in "ABCDEFG"]
+    page = [
+        text(72, 200, "Boats", font="B"),
+        *column(72, 216, boats),
+        text(300, 200, "Ports", font="B"),
+        *column(300, 216, ports),
+    ]
+    assert parse(draw(page)).text.split() == " ".join(["Boats", *boats, "Ports", *ports]).split()

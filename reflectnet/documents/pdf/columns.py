@@ -8,6 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from reflectnet.documents import typography
+from reflectnet.documents.grid import is_figure
 from reflectnet.documents.pdf.page import Piece, Row, merged, rows_of
 from reflectnet.documents.text import ends_sentence
 
@@ -178,6 +179,8 @@ def _are_columns(near: list[Piece], far: list[Piece], rows: int) -> bool:
     is_abreast = len(near) + len(far) - rows > 0.8 * min(len(near), len(far))
     if not is_in_turn or min(len(near), len(far)) < 3:
         return False
+    if len(near) != len(far) and _is_headed_list(near) and _is_headed_list(far):
+        return True
     return _flows(near) or _flows(far) or (not is_abreast and rows > 8) or (_is_wordy(near) and _is_wordy(far))
 
 
@@ -204,6 +207,10 @@ def _is_within_a_sentence(note: Piece, lines: list[Piece]) -> bool:
         abs(line.base - note.base) < line.size / 2 and typography.runs_on(above.text, line.text)
         for above, line in pairwise(lines)
     )
+
+
+def _is_headed_list(lines: list[Piece]) -> bool:
+    return lines[0].is_bold and not lines[1].is_bold and not any(is_figure(line.text) for line in lines)
 
 
 def _is_wordy(lines: list[Piece]) -> bool:

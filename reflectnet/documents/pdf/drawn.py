@@ -63,7 +63,7 @@ def _graphics(page: Any, quarter: int) -> tuple[list[Rule], list[Rule], list[Edg
             pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
         elif len(level) + len(upright) + len(dots) < _MAX_SEGMENTS:
             left, top, right, bottom = whole = upright_box(drawn.get_bounds(), quarter)
-            if _THIN / 2 < min(right - left, bottom - top) and max(right - left, bottom - top) < _ICON:
+            if min(right - left, bottom - top) > _THIN / 2 and max(right - left, bottom - top) < _ICON:
                 small_shapes.append(whole)
             if not drawn.level and 2.2 < right - left < 7 and abs(right - left - bottom + top) < 0.3:
                 dots.append(whole)

@@ -252,7 +252,9 @@ def _cover_end(blocks: list[Block]) -> int:
     end = next((index for index, block in enumerate(blocks) if block.page != blocks[0].page), 0)
     is_brief = sum(len(_text(block).split()) for block in blocks[:end]) < _COVER_WORDS
     is_whole = all(block.lines and block.lines[-1].page == block.page for block in blocks[:end])
-    return end if is_brief and is_whole else 0
+    looks = Counter(_look(block) for block in blocks[:end] if _is_heading(block))
+    has_sections = max(looks.values(), default=0) > 3
+    return end if is_brief and is_whole and not has_sections else 0
 
 
 def _opening_end(blocks: list[Block]) -> int:
