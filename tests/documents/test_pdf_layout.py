@@ -198,3 +198,15 @@ def test_lists_side_by_side_are_read_in_turn():
         *column(300, 216, ports),
     ]
     assert parse(draw(page)).text.split() == " ".join(["Boats", *boats, "Ports", *ports]).split()
+
+
+@pytest.mark.parametrize("first_font", "BF")
+def test_a_contracts_text_is_cited_under_its_own_clause(first_font):
+    body = "The Hirer shall keep the boat in good order, as this Agreement requires."
+    page = [
+        text(72, 100, "1. RIGHTS GRANTED", 11, first_font),
+        text(72, 120, body, 11),
+        text(72, 150, f"2. Fees. {body}", 11),
+    ]
+    page += [text(72, 180, "3. Term. Either party may end this Agreement by notice in October.", 11)]
+    assert headings_of("October", page) == ("3. Term.",)

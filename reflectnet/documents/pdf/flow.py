@@ -19,6 +19,7 @@ from reflectnet.documents.text import ends_sentence
 LARGER = 1.12
 """How many times the usual size a heading's type is, at the least."""
 _CLAUSE_NUMBER = re.compile(r"(\d{1,2}(\.\d{1,2})+|(ARTICLE|SECTION) [\dIVX.]+) [A-Z\"\u201c]")
+_INLINE_ITEM = re.compile(r"\S \([a-z]{1,3}\) ")
 _NARROWEST_PAGE, _NARROWEST_COLUMN = 26, 14  # ems; lines that are all shorter were not wrapped
 
 
@@ -208,7 +209,10 @@ def _goes_on(lines: list[Line], line: Line, style: Style) -> bool:
     in_item = bool(typography.item(lines[0].piece.text))
     if item := typography.item(piece.text):  # "room / 12. The" and "by / A. Smith" only look like items
         is_wrapped = is_full and len(lines) > 1 and not is_ended and not above.piece.text.endswith((":", ";"))
-        return is_wrapped and not in_item and not item.startswith("-")
+        is_inline = abs(piece.left - above.piece.left) < 1 and any(
+            _INLINE_ITEM.search(line.piece.text) for line in lines[-5:]
+        )
+        return is_wrapped and (not in_item or (is_inline and item.startswith("("))) and not item.startswith("-")
     if is_full and not is_ended and len(lines) > 1 and piece.text[0].islower():
         return True
     if typography.is_labelled(piece.text) and (not is_full or is_ended or typography.is_labelled(above.piece.text)):

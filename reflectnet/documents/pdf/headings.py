@@ -21,6 +21,7 @@ _NO_SUBJECT = re.compile(  # an address, an aside, a date or a version
     r"|autumn|winter)[a-z]{0,6}\.?( \d{1,2})?,? \d{4}|(version|rev(ision)?\.?|v) ?\d[\d.]*",
     re.IGNORECASE,
 )
+_CLAUSE_TITLE = re.compile(r"\d{1,2}\. ([^\s.]+ ){0,6}[A-Z][^\s.]+\.")  # its full stop ends no sentence
 _CONTENTS = re.compile(r"(table of )?contents:?", re.IGNORECASE)
 _RUN_IN = re.compile(r"(?!(?i:please )?(?i:note|important|warning|caution|tip|example)\b)[A-Z][^:.]{2,60}(?=[:.])")
 _MAX_LINES = 3
@@ -163,7 +164,8 @@ class _Outliner:
         is_bold, has_bullet = all(line.piece.is_bold for line in lines), text.startswith("- ")
         if not self._is_larger(lines[0].piece.size):
             is_small = lines[0].piece.size < _SMALL_PRINT * self._style.size
-            return is_bold and not has_bullet and not is_small and typography.could_be_heading(text)
+            title = text.removesuffix(".") if _CLAUSE_TITLE.fullmatch(text) else text
+            return is_bold and not has_bullet and not is_small and typography.could_be_heading(title)
         is_statement = ends_sentence(text) and not text.endswith("?")
         return typography.fits_heading(text) and (lines[0].piece.is_bold or not (is_statement or has_bullet))
 
