@@ -210,3 +210,10 @@ def test_a_contracts_text_is_cited_under_its_own_clause(first_font):
     ]
     page += [text(72, 180, "3. Term. Either party may end this Agreement by notice in October.", 11)]
     assert headings_of("October", page) == ("3. Term.",)
+
+
+def test_a_bold_title_that_starts_its_paragraph_ends_the_clause_before():
+    body = "Moss Marine will keep the boat in good order throughout the season."
+    run_in = "BT /B 11 Tf 72 632 Td (2. Fees. ) Tj /F 11 Tf (These fall due in October of each year.) Tj ET"
+    page = [text(72, 100, "1. Repairs.", 11, "B"), text(72, 120, body, 11), run_in]
+    assert headings_of("October", [*page, text(72, 200, "3. Term.", 11, "B"), text(72, 220, body, 11)]) == ("2. Fees.",)

@@ -21,7 +21,7 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb10", re.IGNO
 _FIXED = re.compile(r"courier|mono|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(r"(Wingdings|Webdings)[ -]?([23])?")
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf01f\ufffd]")
-_FIGURE_START = re.compile(r"^(\d[.,]?|,)\d")
+_WORD_START = re.compile(r"\w[.,/]?\w|,\d")
 _FIGURE_END = re.compile(r"(\d[.,]?|-)\d$")
 _LINE_END_HYPHENS = (0x02, 0xFFFE)  # as PDFium gives them
 _SOFT_HYPHEN = 0xAD
@@ -64,15 +64,15 @@ def _has_words(handle: Any, layer: Any) -> bool:
 
 
 def _without_hidden(glyphs: list[Glyph]) -> Iterator[Glyph]:
-    """What is seen of a figure that is partly hidden is no figure. What was typed over may stand in the gap."""
+    """A word or a figure that is partly hidden is marked. What was typed over may stand in the gap."""
     runs = [list(run) for _, run in groupby(glyphs, lambda glyph: glyph.is_hidden)]
     for before, run, after in zip([[], *runs], runs, [*runs[1:], []], strict=False):
         if run[0].is_hidden:
             continue
         if before and _FIGURE_END.search(_spelt([*before[-2:], run[0]])):
             run[0] = run[0]._replace(text=unmapped.LOST)
-        if after and _FIGURE_START.match(_spelt([run[-1], *after[:2]])):
-            run[-1] = run[-1]._replace(text=unmapped.LOST)
+        if after and _WORD_START.match(_spelt([run[-1], *after[:2]])):
+            run[-1] = run[-1]._replace(text=run[-1].text + unmapped.LOST)
         gap_end = run[-1].right
         for hidden in after:
             if abs(hidden.type.base - run[-1].type.base) < 1 and abs(hidden.left - gap_end) < hidden.type.size:

@@ -124,14 +124,15 @@ def _grouped(items: list[Line | Placed], style: Style) -> list[_Paragraph | list
             else:
                 blocks.append(_Paragraph([item]))
         else:
-            _turn(blocks, item)
+            _turn(blocks, item, style)
     return blocks
 
 
-def _turn(blocks: list[_Paragraph | list[Placed]], line: Line) -> None:
+def _turn(blocks: list[_Paragraph | list[Placed]], line: Line, style: Style) -> None:
     """Adds the first line of a column or page, which may go on with the paragraph above the footnotes."""
     notes: list[_Paragraph] = []
-    for block in blocks[:-12:-1]:
+    is_heading = line.piece.size > LARGER * style.size and line.piece.text[0].isupper()
+    for block in [] if is_heading else blocks[:-12:-1]:
         if not isinstance(block, _Paragraph):
             break
         above = block.lines[-1]

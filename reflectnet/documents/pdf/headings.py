@@ -58,7 +58,7 @@ class _Outliner:
         self._has_run_ins = False  # whether the open section began with a paragraph that has a bold label
 
     def main(self, blocks: list[Block], are_slides: bool) -> Iterator[Part | Table]:
-        blocks = self._with_headings(blocks)
+        blocks = list(self._with_run_in_clauses(self._with_headings(blocks)))
         cover_end = _cover_end(blocks)
         title = self._title(blocks, cover_end)
         counts = Counter(_look(block) for block in blocks if _is_heading(block))
@@ -155,6 +155,19 @@ class _Outliner:
                 marked.append(block)
         return marked
 
+    def _with_run_in_clauses(self, blocks: list[Block]) -> Iterator[Block]:
+        """Where some clauses' bold titles stand alone, those that start their paragraph are headings too."""
+        has_clauses = any(_is_heading(block) and _CLAUSE_TITLE.fullmatch(_text(block)) for block in blocks)
+        for block in blocks:
+            title = _CLAUSE_TITLE.match(_text(block)) if has_clauses and not _is_heading(block) else None
+            if not title or not isinstance(block.part, Part) or not _is_bold_start(title[0], block):
+                yield block
+                continue
+            start = title.end() + 1
+            turns = [(offset - start, place) for offset, place in block.part.turns if offset >= start]
+            yield block._replace(part=Part("heading", title[0], self._bold_level, block.part.place))
+            yield block._replace(part=block.part._replace(kind="paragraph", text=block.part.text[start:], turns=turns))
+
     def _looks_like_heading(self, block: Block) -> bool:
         text, lines = _text(block), block.lines
         if len(lines) > _MAX_LINES or not any(map(str.isalpha, text)) or _NO_SUBJECT.fullmatch(text):
@@ -234,13 +247,19 @@ def _is_heading(block: Block) -> bool:
 def _look(block: Block) -> _Look:
     line = block.lines[0]
     is_centred = line.indent > 2 * line.piece.size and abs(line.indent - line.room) < 3 * line.piece.size
-    return _Look(round(line.piece.size * 2) / 2, line.piece.is_bold, is_centred)
+    is_bold = line.piece.is_bold or (_is_heading(block) and line.piece.bold_length > 0)
+    return _Look(round(line.piece.size * 2) / 2, is_bold, is_centred)
 
 
 def _bold_label(block: Block) -> str:
     """Such as "Grading", of a paragraph that starts with that in bold and a colon."""
     label = _RUN_IN.match(_text(block))
-    return label[0] if label and sum(map(str.isalpha, label[0])) == block.lines[0].piece.bold_length else ""
+    return label[0] if label and _is_bold_start(label[0], block) else ""
+
+
+def _is_bold_start(text: str, block: Block) -> bool:
+    """Whether that much of the block's start is bold, and no more."""
+    return sum(map(str.isalpha, text)) == block.lines[0].piece.bold_length
 
 
 def _is_unnumbered_peer(heading: Block, following: Block) -> bool:

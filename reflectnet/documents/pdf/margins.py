@@ -29,7 +29,7 @@ def without_margins(pages: list[Page]) -> Iterator[list[Piece]]:
     edges, outermost = [_edges(page) for page in pages], [_outermost(page) for page in pages]
     repeats = Counter(key for sides in outermost for key in {_key(row) for rows in sides for row in rows})
     usual_size = median([piece.size for page in pages for piece in page.pieces] or [0])
-    titles = set[str]()
+    titles = set[tuple[str, int]]()
     for number, page in enumerate(pages):
         dropped = set[int]()
         for side, rows in enumerate(edges[number]):
@@ -43,10 +43,11 @@ def without_margins(pages: list[Page]) -> Iterator[list[Piece]]:
             # Text may come too close to a header to leave a gap. It is the same on most pages all the same.
             repeated = takewhile(lambda row: repeats[_key(row)] >= max(3, 0.6 * len(pages)), outermost[number][side])
             running += [row for row in repeated if len(row) == 1 and not _is_in_a_table(row[0], page)]
-            # A title that is repeated in large type is read where it first stands.
-            large = {merged(row).text for row in running if not side and row[0].size > _TITLE_SIZE * usual_size}
-            dropped |= {id(piece) for row in running if merged(row).text not in large - titles for piece in row}
-            titles |= large
+            # Large type is a title. It is read where it first stands, and again unless it stands on most pages.
+            large = [row for row in running if not side and row[0].size > _TITLE_SIZE * usual_size]
+            kept_titles = [row for row in large if _key(row) not in titles or repeats[_key(row)] < 0.6 * len(pages)]
+            dropped |= {id(piece) for row in running if row not in kept_titles for piece in row}
+            titles |= set(map(_key, large))
             dropped |= {id(piece) for row in rows[:1] for piece in (row[0], row[-1]) if _STAMP.fullmatch(piece.text)}
             named = (row for row in outermost[number][side] if _is_named_number(merged(row).text))
             dropped |= {id(piece) for row in named for piece in row}
