@@ -217,3 +217,13 @@ def test_a_bold_title_that_starts_its_paragraph_ends_the_clause_before():
     run_in = "BT /B 11 Tf 72 632 Td (2. Fees. ) Tj /F 11 Tf (These fall due in October of each year.) Tj ET"
     page = [text(72, 100, "1. Repairs.", 11, "B"), text(72, 120, body, 11), run_in]
     assert headings_of("October", [*page, text(72, 200, "3. Term.", 11, "B"), text(72, 220, body, 11)]) == ("2. Fees.",)
+
+
+def test_a_diagrams_loose_labels_are_not_read_across():
+    labels = [(100, 200, ["Bow", "Line"]), (200, 204, ["Mast", "Head"]), (300, 210, ["Stern", "Lamp"])]
+    page = [
+        text(x - 3 * len(line), y + 13 * index, line, 10, "C")  # six points to a letter
+        for x, y, lines in labels
+        for index, line in enumerate(lines)
+    ]
+    assert parse(draw(page)).text.split() == ["Bow", "Line", "Mast", "Head", "Stern", "Lamp"]

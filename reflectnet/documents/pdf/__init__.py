@@ -15,7 +15,18 @@ from reflectnet.documents.assembly import MAX_CHARACTERS, extracted
 from reflectnet.documents.document import Document, Place
 from reflectnet.documents.notices import numbered
 from reflectnet.documents.parts import Part
-from reflectnet.documents.pdf import aligned, columns, flow, headings, levelling, margins, ruled, unmapped, worker
+from reflectnet.documents.pdf import (
+    aligned,
+    columns,
+    diagrams,
+    flow,
+    headings,
+    levelling,
+    margins,
+    ruled,
+    unmapped,
+    worker,
+)
 from reflectnet.documents.pdf.page import Page, Row
 
 MAX_PAGES = 10_000
@@ -78,7 +89,8 @@ def laid_out(pages: list[Page], notices: Sequence[str] = ()) -> Document:
         regions = columns.regions(pieces, page.width)
         for region in regions:
             above = items[-1].grid if items and isinstance(items[-1], flow.Placed) and not region.is_aside else None
-            rows = aligned.split(list(levelling.with_centred_cells(region.rows)), page.level, above)
+            levelled = levelling.with_centred_cells(list(diagrams.with_labels_apart(region.rows)))
+            rows = aligned.split(list(levelled), page.level, above)
             widest = region.width if page.width else math.inf
             found = _items(rows, grids, number, next(region_numbers), len(regions) > 1, widest)
             if region.is_aside:
