@@ -274,7 +274,11 @@ def _cover_end(blocks: list[Block]) -> int:
     is_brief = sum(len(_text(block).split()) for block in blocks[:end]) < _COVER_WORDS
     is_whole = all(block.lines and block.lines[-1].page == block.page for block in blocks[:end])
     looks = Counter(_look(block) for block in blocks[:end] if _is_heading(block))
-    has_sections = max(looks.values(), default=0) > 3
+    later_looks = {_look(block) for block in blocks[end:] if _is_heading(block)}
+    has_sections = max(looks.values(), default=0) > 3 or any(
+        _is_heading(block) and _look(block) in later_looks and len(_text(following)) > _PROSE_CHARACTERS
+        for block, following in pairwise(blocks[:end])
+    )
     return end if is_brief and is_whole and not has_sections else 0
 
 
