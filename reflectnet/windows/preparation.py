@@ -20,7 +20,7 @@ from reflectnet.windows.store import TokenStore, write_shard
 from reflectnet.windows.tokenizer import WordTokenizer
 from reflectnet.windows.tokens import Query
 
-STORE_VERSION = 3  # raise it with any change to what a shard holds, or to how examples are read or tokenised
+STORE_VERSION = 4  # raise it with any change to what a shard holds, or to how examples are read or tokenised
 _PART_BYTES = 64 * 2**20  # a file is cut into one part, and one more for each this many bytes
 _MAX_PARTS = 16  # each part of a file reads through all of it, so there are never more parts than workers
 _WORKER_BYTES = 16 * 2**20  # on less than this, a worker costs more to start than it saves
