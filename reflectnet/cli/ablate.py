@@ -20,7 +20,7 @@ from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring import nq, risk
 from reflectnet.scoring.intervals import Resampled
 from reflectnet.scoring.nq import Outcome
-from reflectnet.scoring.table import _align, format_additions, format_estimate, format_estimates
+from reflectnet.scoring.table import align, format_additions, format_estimate, format_estimates
 from reflectnet.training import checking, processes, rivals
 from reflectnet.training.mining import Mined
 from reflectnet.training.run import OUTCOMES, Run, complete
@@ -100,7 +100,7 @@ def _risk_table(
         areas = {name: risk.area_under_risk_coverage(answers[name]) for name in predictions}
         losses = {name: risk.log_loss(answers[name]) for name in with_probabilities}
         rows += [[f"{kind:<6}{name}", *_beside_full(areas, name), *_beside_full(losses, name)] for name in predictions]
-    return _align(rows)
+    return align(rows)
 
 
 def _beside_full(samples: Mapping[str, risk.Samples], name: str) -> list[str]:
@@ -121,7 +121,7 @@ def _swap_table(pairs: Sequence[rivals.Pair], trained: Mapping[str, RunFolder], 
             margins[name] = rivals.reflection_margins(predictor.runner, pairs)
     rows = [[f"swapping the answer in {len(pairs):,} windows", "gold span above its best rival"]]
     rows += [[name, format_estimate(risk.estimate(risk.share_preferred(row)))] for name, row in margins.items()]
-    return _align(rows)
+    return align(rows)
 
 
 def _retrain(name: str, changes: list[str], config: Config, accelerator: Accelerator) -> RunFolder:

@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 from reflectnet.config import flatten
 from reflectnet.errors import UserError
 from reflectnet.scoring.nq import KINDS, Figures
-from reflectnet.scoring.table import RECALL_TITLES, _align
+from reflectnet.scoring.table import RECALL_TITLES, align
 from reflectnet.training.run_folder import MAY_CHANGE, stored_config, stored_metrics
 
 
@@ -21,7 +21,7 @@ def summarise(runs: Sequence[Path]) -> str:
             columns = zip(*([figures.f1, *figures.recall_at_precision.values()] for figures in by_run), strict=True)
             cells = [f"{100 * fmean(column):.1f} ± {100 * stdev(column):.1f}" for column in columns]
             rows.append([f"{kind:<6}{system}", *cells])
-    return _align(rows)
+    return align(rows)
 
 
 def _require_alike(runs: Sequence[Path]) -> None:

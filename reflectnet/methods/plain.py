@@ -4,15 +4,12 @@ Its confidence is the span head's probability, and it abstains where that head f
 """
 
 from collections.abc import Sequence
-from functools import partial
 
 from scipy.special import logit
 
 from reflectnet.methods.base import Candidate, Method, Scored
 from reflectnet.methods.effort import Effort
-from reflectnet.methods.ordering import top_by_heuristic
 from reflectnet.methods.runner import Runner
-from reflectnet.methods.spans import best_spans
 from reflectnet.methods.windowed import WindowedMethod
 from reflectnet.models.scorer import Scorer
 from reflectnet.windows.tokens import Query
@@ -24,9 +21,7 @@ class PlainMethod(WindowedMethod):
         return True
 
     def propose(self, queries: Sequence[Query], effort: Effort) -> list[list[Candidate]]:
-        excerpts = [self.excerpts(query, effort) for query in queries]
-        found = self.runner.slide(excerpts, partial(best_spans, effort=effort))
-        return [top_by_heuristic(candidates, effort.answers) for candidates in found]
+        return self.top_answers(queries, effort)
 
     def reflect(
         self, candidates: Sequence[Sequence[Candidate]], effort: Effort, scorer: Scorer | None = None

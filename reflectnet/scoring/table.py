@@ -21,7 +21,7 @@ def format_table(metrics: Mapping[str, Metrics]) -> str:
             figures: Figures = getattr(system_metrics, kind)
             shares = [figures.f1, figures.precision, figures.recall, *figures.recall_at_precision.values()]
             rows.append([f"{kind:<6}{system}", *map(_percent, shares), f"{figures.threshold:.3f}"])
-    return _align(rows)
+    return align(rows)
 
 
 def format_estimates(title: str, estimates: Mapping[str, Estimates], signed: bool = False) -> str:
@@ -31,7 +31,7 @@ def format_estimates(title: str, estimates: Mapping[str, Estimates], signed: boo
         for system, system_estimates in estimates.items():
             cells = [format_estimate(estimate, signed) for estimate in system_estimates[kind].values()]
             rows.append([f"{kind:<6}{system}", *cells])
-    return _align(rows)
+    return align(rows)
 
 
 def format_matches(groups: Mapping[str, Matches]) -> str:
@@ -39,7 +39,7 @@ def format_matches(groups: Mapping[str, Matches]) -> str:
     rows = [["", "EM", "F1", "questions"]]
     for group, matches in groups.items():
         rows.append([group, _percent(matches.exact_match), _percent(matches.f1), f"{matches.questions:,}"])
-    return _align(rows)
+    return align(rows)
 
 
 def format_tallies(tallies: Mapping[str, Tally]) -> str:
@@ -61,7 +61,7 @@ def format_share_estimates(title: str, estimates: ShareEstimates, signed: bool =
         rows = [[title, *map(_tally_title, fields)]]
         for kind, kind_estimates in estimates.items():
             rows.append([kind, *(format_estimate(kind_estimates[field], signed) for field in fields)])
-        tables.append(_align(rows))
+        tables.append(align(rows))
     return "\n\n".join(tables)
 
 
@@ -82,7 +82,7 @@ def format_additions(systems: Mapping[str, Sequence[Outcome]]) -> str:
             ]
         rows.append([system, _percent(best_guess_right), format_estimate(recall), *gains])
         earlier.append(outcomes)
-    return _align(rows)
+    return align(rows)
 
 
 def format_estimate(estimate: Estimate | None, signed: bool = False) -> str:
@@ -99,7 +99,7 @@ def _tally_table(tallies: Mapping[str, Tally], count_fields: Sequence[str], shar
         counts = [f"{getattr(tally, field):,}" for field in count_fields]
         shares = [_percent(getattr(tally, field)) for field in share_fields]
         rows.append([kind, *counts, *shares])
-    return _align(rows)
+    return align(rows)
 
 
 def _tally_title(field: str) -> str:
@@ -112,7 +112,7 @@ def _percent(share: float | None, signed: bool = False) -> str:
     return format(100 * share, "+.1f" if signed else ".1f")
 
 
-def _align(rows: Sequence[Sequence[str]]) -> str:
+def align(rows: Sequence[Sequence[str]]) -> str:
     """The first column to the left, and the others to the right."""
     name_width, *cell_widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     lines = []

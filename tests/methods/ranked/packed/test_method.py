@@ -87,7 +87,7 @@ def test_reading_stops_at_a_sure_answer_and_goes_on_without_one(model, monkeypat
 def test_looking_further_finds_a_passage_that_shares_no_word_with_the_question(model, monkeypatch):
     prefer(model, " 1932")
     judge(monkeypatch, lambda candidate: 3.0 if candidate.texts == ["1932"] else -3.0)
-    monkeypatch.setattr(Ranker, "forward", lambda _, __, texts: [9.0 * ("1932" in text) - 5 for text in texts])
+    monkeypatch.setattr(Ranker, "__call__", lambda _, __, texts: [9.0 * ("1932" in text) - 5 for text in texts])
     page = f"{PAGE}\n\nTraffic first crossed in 1932."
     assert ask(model, page, "fast").text != "1932"
     assert ask(model, page).text == "1932"
