@@ -227,3 +227,8 @@ def test_a_diagrams_loose_labels_are_not_read_across():
         for index, line in enumerate(lines)
     ]
     assert parse(draw(page)).text.split() == ["Bow", "Line", "Mast", "Head", "Stern", "Lamp"]
+
+
+def test_an_imprint_far_below_the_last_section_is_no_part_of_it():
+    page = [text(72, 100, "Sailings", 11, "B"), *prose(120), text(72, 600, "Printed in Leith", 11)]
+    assert headings_of("Printed", page) == ()

@@ -23,7 +23,7 @@ _DRAWN_SOFT_HYPHEN = regex.compile(r"(?<!\p{L})\xad|\xad(?!$)")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Hebrew}\p{Arabic}]")
 _NEARBY = 3  # lines
 # In ems:
-_SPACE = 0.18
+_SPACE = 0.17
 _NARROW_GAP = 0.45
 _WIDE_GAP = 0.8
 _WIDEST_SPACE = 1.8  # in a justified line

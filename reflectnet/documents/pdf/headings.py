@@ -27,6 +27,7 @@ _RUN_IN = re.compile(r"(?!(?i:please )?(?i:note|important|warning|caution|tip|ex
 _MAX_LINES = 3
 _COVER_WORDS = 80
 _PROSE_CHARACTERS = 80
+_IMPRINT_WORDS, _IMPRINT_GAP = 40, 8  # ems
 _SMALL_PRINT = 0.85  # of the usual size
 
 
@@ -64,7 +65,7 @@ class _Outliner:
         counts = Counter(_look(block) for block in blocks if _is_heading(block))
         page_tops = (block for above, block in pairwise(blocks) if block.page != above.page)
         top_counts = Counter(_look(block) for block in page_tops if _is_heading(block))
-        opening_end, small_print_start = cover_end or _opening_end(blocks), self._small_print_start(blocks)
+        opening_end, imprint_start = cover_end or _opening_end(blocks), self._imprint_start(blocks)
         for index, block in enumerate(blocks):
             if index and index == cover_end:
                 yield from self._end(_TITLE)
@@ -75,7 +76,7 @@ class _Outliner:
                 yield from self._end(self._sections[-1].level)
             # Headings that each start a page are the outermost, though some display type is larger.
             is_chapter = _is_heading(block) and top_counts[_look(block)] >= max(3, 0.7 * counts[_look(block)])
-            if index == small_print_start or is_chapter:
+            if index == imprint_start or is_chapter:
                 yield from self._end(_TITLE + 1)
             if isinstance(block.part, Part) and _is_heading(block):
                 is_unique = counts[_look(block)] == 1
@@ -226,14 +227,21 @@ class _Outliner:
         is_section = _SECTION_NUMBER.match(_text(blocks[index])) or _CONTENTS.fullmatch(_text(blocks[index]))
         return index if cover_end or (is_alone and is_marked and not is_section) else None
 
-    def _small_print_start(self, blocks: list[Block]) -> int:
-        """Small print after the last section, such as a copyright line, is no part of it."""
-        start = len(blocks)
-        while (
-            start > 1 and (lines := blocks[start - 1].lines) and lines[0].piece.size < _SMALL_PRINT * self._style.size
-        ):
-            start -= 1
-        return start if start and not _is_heading(blocks[start - 1]) else len(blocks)
+    def _imprint_start(self, blocks: list[Block]) -> int:
+        """Small print after the last section, or a few words far below it, are no part of it."""
+        start, word_count, is_small = len(blocks), 0, True
+        for index in range(len(blocks) - 1, 0, -1):
+            above, block = blocks[index - 1 : index + 1]
+            if not block.lines or _is_heading(block) or _is_heading(above):
+                break
+            first = block.lines[0].piece
+            word_count += len(_text(block).split())
+            is_small &= first.size < _SMALL_PRINT * self._style.size
+            if not is_small and word_count > _IMPRINT_WORDS:
+                break
+            if is_small or (above.lines and first.base - above.lines[-1].piece.base > _IMPRINT_GAP * first.size):
+                start = index
+        return start
 
 
 def _text(block: Block) -> str:

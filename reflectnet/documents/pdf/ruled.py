@@ -14,6 +14,8 @@ from reflectnet.documents.pdf.page import Box, Piece, Rule, merged, rows_of
 _SLACK = 3.0  # points by which lines may miss each other
 _MAX_CELLS = 20_000  # on one page; more make graph paper
 
+_Crossings = set[tuple[int, int]]
+"""Each line's place, with each strip that it crosses."""
 _Strips = dict[tuple[int, int], list[Piece]]
 """The pieces between each two upright and each two level lines, by column and row."""
 
@@ -107,7 +109,7 @@ def _cells(
     for piece in pieces:
         x, y = _middle(piece)
         strips[bisect_left(xs, x) - 1, bisect_left(ys, y) - 1].append(piece)
-    walls |= _implied_walls(strips, xs, walls)
+    walls |= _implied_walls(strips, xs, floors, walls)
     floors |= _implied_floors(strips, xs, floors, walls)
     width, height = len(xs) - 1, len(ys) - 1
     owners, rows = dict[tuple[int, int], Box](), list[list[Box]]()
@@ -139,7 +141,7 @@ def _with_stub(xs: list[float], abreast: list[Piece]) -> list[float]:
     return [min(label.left for label in labels) - 1, *xs]
 
 
-def _implied_walls(strips: _Strips, xs: list[float], walls: set[tuple[int, int]]) -> set[tuple[int, int]]:
+def _implied_walls(strips: _Strips, xs: list[float], floors: _Crossings, walls: _Crossings) -> _Crossings:
     """A shaded header often has no lines between its cells. Texts that keep to their own columns are not one cell."""
     implied = set()
     for (x, y), (next_x, next_y) in pairwise(sorted(strips, key=lambda strip: strip[::-1])):
@@ -150,15 +152,17 @@ def _implied_walls(strips: _Strips, xs: list[float], walls: set[tuple[int, int]]
         if edges and not _is_mark(strips[x, y][0]):
             is_at_left_edge = left - xs[edges[-1]] < strips[next_x, y][0].size
             implied.add((edges[-1] if is_at_left_edge else edges[0], y))
+    # Two tall cells are apart all the way up, though the line between them stops short.
+    implied |= {(x, y - 1) for x, y in walls if y and (y, x - 1) not in floors and (y, x) not in floors}
     return implied
 
 
 def _implied_floors(
     strips: _Strips,
     xs: list[float],
-    floors: set[tuple[int, int]],
-    walls: set[tuple[int, int]],
-) -> set[tuple[int, int]]:
+    floors: _Crossings,
+    walls: _Crossings,
+) -> _Crossings:
     """Labels often have no lines between them, though the cells beside them do. A merged cell's text is wrapped."""
     bases, implied = defaultdict[int, list[tuple[int, float]]](list), set()
     for (x, y), lines in strips.items():
@@ -199,7 +203,7 @@ def _is_mark(piece: Piece) -> bool:
     return not any(map(str.isalnum, piece.text)) or (len(piece.text) < 5 and bool(typography.item(f"{piece.text} A")))
 
 
-def _crossed(rules: list[Rule], places: list[float], others: list[float]) -> set[tuple[int, int]]:
+def _crossed(rules: list[Rule], places: list[float], others: list[float]) -> _Crossings:
     """Each line's place, with each of the strips between `others` that it crosses."""
     middles = [(one + other) / 2 for one, other in pairwise(others)]
     return {
