@@ -175,6 +175,11 @@ def test_without_ocr_scanned_pages_are_named_with_the_extra(monkeypatch):
         parse(draw([PICTURE]))
 
 
+def test_a_title_over_a_picture_is_no_scan():
+    document = parse(draw([PICTURE, text(72, 200, "Island ferries", 30)]))
+    assert (document.text, document.notices, document.places[0][1].read_by) == ("Island ferries", (), None)
+
+
 @pytest.mark.slow
 def test_a_scanned_page_is_read_by_ocr_and_cited_so(capsys):
     pytest.importorskip("rapidocr")

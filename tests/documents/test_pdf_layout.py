@@ -232,3 +232,8 @@ def test_a_diagrams_loose_labels_are_not_read_across():
 def test_an_imprint_far_below_the_last_section_is_no_part_of_it():
     page = [text(72, 100, "Sailings", 11, "B"), *prose(120), text(72, 600, "Printed in Leith", 11)]
     assert headings_of("Printed", page) == ()
+
+
+def test_a_heading_does_not_reach_past_text_that_is_cut_off():
+    first = [text(72, 100, "Sailings", 11, "B"), *prose(120), *prose(300), text(72, 820, "Fares", 11, "B")]
+    assert headings_of("Children", first, [text(72, 200, "Children go free.", 11)]) == ()

@@ -101,8 +101,7 @@ def laid_out(pages: list[Page], notices: Sequence[str] = ()) -> Document:
             sideways.setdefault(piece.text, number)
     style = flow.Style([*items, *chain.from_iterable(sidebars)])
     asides = [flow.blocks(sidebar, style) for sidebar in sidebars]
-    are_slides = all(page.width > page.height for page in pages)
-    parts = headings.outlined(flow.blocks(items, style), asides, style, are_slides)
+    parts = headings.outlined(flow.blocks(items, style), asides, style, pages)
     stamps = (Part("paragraph", text, place=Place(page=number)) for text, number in sideways.items())
     return extracted([*parts, Part("heading", "", level=0), *stamps], notices)
 

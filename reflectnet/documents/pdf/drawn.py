@@ -15,6 +15,7 @@ from reflectnet.documents.pdf.objects import bounds_of
 from reflectnet.documents.pdf.page import Edges, Page, Piece, Rule, upright_box
 
 _THIN = 3  # points; a filled box any thinner is a line
+_DISPLAY_SIZE = 16  # points
 _ICON = 20  # points
 _MAX_SEGMENTS = 5000  # more make a drawing, not a table
 _SCAN_CHARACTERS = 100  # a scanner may stamp a few words on the page
@@ -40,6 +41,10 @@ def read(page: Any, layer: Any, has_layers: bool) -> Page:
     upright = [Rule(rule.at - left, rule.start - top, rule.end - top) for rule in upright]
     share = pictured / max((right - left) * (bottom - top), 1)
     is_scan = (share > 0.6 and len(found) < _SCAN_CHARACTERS) or (share > 0.1 and len(found) < 10 and not fields)
+    # A cover or a slide has its title over a picture. A stamp on a scan is small, or in capitals.
+    is_scan &= not any(
+        piece.size >= _DISPLAY_SIZE and not piece.text.isupper() and len(piece.text) > 4 for piece in pieces
+    )
     is_scan |= not found and not fields and raw.FPDFPage_CountObjects(page) > 200  # letters drawn as shapes
     return Page(bottom - top, pieces, turned, level, upright, is_scan, is_garbled, has_hidden_text, right - left)
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from reflectnet.documents import typography
 from reflectnet.documents.parts import Part, Table
 from reflectnet.documents.pdf.flow import LARGER, Block, Style
+from reflectnet.documents.pdf.page import Page
 from reflectnet.documents.text import ends_sentence
 
 _TITLE = 0  # its level
@@ -44,10 +45,10 @@ class _Section(NamedTuple):
     """Whether no other heading stands under it."""
 
 
-def outlined(blocks: list[Block], asides: list[list[Block]], style: Style, are_slides: bool) -> Iterator[Part | Table]:
+def outlined(blocks: list[Block], asides: list[list[Block]], style: Style, pages: list[Page]) -> Iterator[Part | Table]:
     """The main text, and then each sidebar, which stands under no heading of the main text but the title."""
     outliner = _Outliner(style)
-    yield from outliner.main(blocks, are_slides)
+    yield from outliner.main(blocks, pages)
     for aside in asides:
         yield from outliner.aside(aside)
 
@@ -58,8 +59,9 @@ class _Outliner:
         self._bold_level = self._level_of(style.size)
         self._has_run_ins = False  # whether the open section began with a paragraph that has a bold label
 
-    def main(self, blocks: list[Block], are_slides: bool) -> Iterator[Part | Table]:
+    def main(self, blocks: list[Block], pages: list[Page]) -> Iterator[Part | Table]:
         blocks = list(self._with_run_in_clauses(self._with_headings(blocks)))
+        are_slides = all(page.width > page.height for page in pages)
         cover_end = _cover_end(blocks)
         title = self._title(blocks, cover_end)
         counts = Counter(_look(block) for block in blocks if _is_heading(block))
@@ -72,6 +74,8 @@ class _Outliner:
             is_new_page = index > 0 and block.page != blocks[index - 1].page
             if is_new_page and are_slides:
                 yield from self._end(_TITLE)
+            elif is_new_page and any(page.has_hidden_text for page in pages[blocks[index - 1].page - 1 : block.page]):
+                yield from self._end(_TITLE + 1)  # a heading may be among what was cut off
             elif is_new_page and self._is_in_contents():
                 yield from self._end(self._sections[-1].level)
             # Headings that each start a page are the outermost, though some display type is larger.
