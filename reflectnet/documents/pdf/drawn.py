@@ -15,7 +15,7 @@ from reflectnet.documents.pdf.objects import bounds_of
 from reflectnet.documents.pdf.page import Edges, Page, Piece, Rule, upright_box
 
 _THIN = 3  # points; a filled box any thinner is a line
-_DISPLAY_SIZE = 16  # points
+_DISPLAY_SIZE = 1 / 38  # of the page's width: 16 points on a letter
 _ICON = 20  # points
 _MAX_SEGMENTS = 5000  # more make a drawing, not a table
 _SCAN_CHARACTERS = 100  # a scanner may stamp a few words on the page
@@ -39,14 +39,24 @@ def read(page: Any, layer: Any, has_layers: bool) -> Page:
         piece.left, piece.right, piece.base = piece.left - left, piece.right - left, piece.base - top
     level = [Rule(rule.at - top, rule.start - left, rule.end - left) for rule in level]
     upright = [Rule(rule.at - left, rule.start - top, rule.end - top) for rule in upright]
-    share = pictured / max((right - left) * (bottom - top), 1)
-    is_scan = (share > 0.6 and len(found) < _SCAN_CHARACTERS) or (share > 0.1 and len(found) < 10 and not fields)
-    # A cover or a slide has its title over a picture. A stamp on a scan is small, or in capitals.
-    is_scan &= not any(
-        piece.size >= _DISPLAY_SIZE and not piece.text.isupper() and len(piece.text) > 4 for piece in pieces
+    is_scan = _is_scan(
+        page, pieces, len(found), bool(fields), pictured / max((right - left) * (bottom - top), 1), right - left
     )
-    is_scan |= not found and not fields and raw.FPDFPage_CountObjects(page) > 200  # letters drawn as shapes
     return Page(bottom - top, pieces, turned, level, upright, is_scan, is_garbled, has_hidden_text, right - left)
+
+
+def _is_scan(
+    page: Any, pieces: list[Piece], glyph_count: int, has_fields: bool, pictured_share: float, width: float
+) -> bool:
+    if not glyph_count and not has_fields and raw.FPDFPage_CountObjects(page) > 200:
+        return True  # its letters are drawn as shapes
+    # A cover or a slide has its title over a picture. A stamp on a scan is small, or in capitals.
+    display_texts = (piece.text for piece in pieces if piece.size >= _DISPLAY_SIZE * width)
+    if any(len(text) > 4 and not text.isupper() for text in display_texts):
+        return False
+    if pictured_share > 0.6:
+        return glyph_count < _SCAN_CHARACTERS
+    return pictured_share > 0.1 and glyph_count < 10 and not has_fields
 
 
 def _turned(found: list[Glyph], quarter: int) -> Iterator[Piece]:
