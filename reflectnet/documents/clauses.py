@@ -17,7 +17,11 @@ from reflectnet.documents.document import Document
 from reflectnet.documents.numbering import Number, Opening
 
 _LEGAL = re.compile(
-    r"\b(shall|here(by|in|of|under|to)|part(y|ies)|agree(s|ment)?|warrant\w*|liab\w+|licen[sc]\w+|these terms)\b",
+    r"\b(shall|here(by|in|of|under|to)|part(y|ies)|agree(s|ment)?|warrant\w*|liab\w+|licen[sc]\w+|these terms"
+    r"|obligations?|compl(y|iance)|laws?|breach\w*|indemni\w+|terminat(es?|ion)|written (notice|consent)"
+    # A contract in plain words binds a party by name, and defines its terms. A manual says "the printer will".
+    r"|(?<=[\"\u201d] )means"
+    r"|(provider|supplier|customer|client|contractor|vendor|buyer|seller|tenant|landlord|company) (will|must|may))\b",
     re.IGNORECASE,
 )
 _SIGNING = r"IN\s+WITNESS|In\s+[Ww]itness|(?<!\S)\[?(?i:signature\s+pages?\s+(?:to\s+)?follow)"

@@ -130,3 +130,15 @@ def test_numbers_that_were_parted_from_their_clauses_name_none():
 def test_a_heading_ends_where_the_missing_next_number_opens_a_paragraph():
     document = parse("<h2>1 - Boats</h2><p>Take 2 oars.<p>2 - more to read, if you wish<h2>3 - Maps</h2>", "html")
     assert [cited(document, word) for word in ("oars", "wish")] == [("1 - Boats",), ()]
+
+
+def test_a_contract_that_says_will_has_clauses():
+    duties = [
+        "Supplier will clean the boat daily.",
+        "Customer must feed the crew at noon.",
+        "It needs fuel to sail far.",
+    ]
+    text = "\n\n".join(f"{number}. Duty {'ABC'[number - 1]}. {duty}" for number, duty in enumerate(duties, start=1))
+    assert cited(parse(text, "text"), "crew") == ("2. Duty B.",)
+    steps = text.replace("Supplier", "The pump").replace("Customer", "You")
+    assert cited(parse(steps, "text"), "crew") == ()
