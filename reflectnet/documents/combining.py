@@ -23,6 +23,7 @@ def combined(documents: Iterable[Document]) -> Document:
     for document in documents:
         if not document.words:
             continue
+        document = document if document.is_extracted else _without_markup(document)
         first_word = len(words)
         texts.append(document.text)
         words += document.words
@@ -38,6 +39,25 @@ def combined(documents: Iterable[Document]) -> Document:
         limits.require_elements(len(passages))
     whole = Document(_BETWEEN.join(texts), words, unspaced, np.concatenate(characters), passages)
     return replace(whole, cues=cues, is_extracted=True, places=places, doubts=doubts)
+
+
+def _without_markup(document: Document) -> Document:
+    """With its words as its text, since extracted text is quoted as it stands. Lines and cells stay apart."""
+    edges, text, unspaced = document.characters.tolist(), document.text, set(document.unspaced)
+    openings = {passage.start: passage for passage in document.passages}
+    pieces, passage = list[str](), document.passages[0]
+    for number, word in enumerate(document.words):
+        between = text[edges[number - 1][1] : edges[number][0]]
+        if number in openings:
+            is_next_row = passage.whole is not None and openings[number].whole == passage.whole
+            between, passage = "" if not number else "\n" if is_next_row else _BETWEEN, openings[number]
+        elif passage.kind == "table" and number in document.cues:
+            between = " | "
+        elif not between.isspace():
+            between = "" if number in unspaced else "\n" if "\n" in between else " "
+        pieces += between, word
+    characters = np.cumsum([len(piece) for piece in pieces], dtype=np.int64).reshape(-1, 2)
+    return replace(document, text="".join(pieces), characters=characters, is_extracted=True)
 
 
 def _shifted(passage: Passage, words: int) -> Passage:

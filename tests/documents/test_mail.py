@@ -163,3 +163,10 @@ def test_an_outlook_message_has_its_attached_files_and_messages():
 def test_an_old_word_file_that_embeds_a_message_is_not_taken_for_one():
     with pytest.raises(UserError, match="older, binary kind"):
         read(compound({"WordDocument": b"a", "ObjectPool": outlook_storage(32, OUTLOOK)}), "a.doc")
+
+
+def test_a_markdown_attachment_is_quoted_without_its_markup():
+    notes = b"# Tides\n\nHigh at **six**, by [the chart](a.html) &amp; log.\n\n|Boat|Fee|\n|-|-|\n|Tern|*410*|\n"
+    document = read(letter("See this.", attached={"tides.md": notes}))
+    assert document.text.endswith("Tides\n\nHigh at six, by the chart & log.\n\nBoat | Fee\nTern | 410")
+    assert lines(document)[-1] == "[tides.md > Tides] Boat: Tern; Fee: 410"
