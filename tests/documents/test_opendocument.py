@@ -130,3 +130,29 @@ def test_a_file_with_a_password_is_refused():
     manifest = "<manifest><file-entry><encryption-data/></file-entry></manifest>"
     with pytest.raises(UserError, match="needs a password"):
         parse(zipped({"META-INF/manifest.xml": manifest, "mimetype": "application/vnd.oasis.opendocument.text"}))
+
+
+def test_a_table_within_a_cell_is_named_by_its_row():
+    inner = f"<table:table-cell>{table(row('Season', 'Fee'), row('Summer', '77'))}</table:table-cell>"
+    content = opendocument("text", table(row("Boat", "Fees"), row("Skua", inner)))
+    assert lines(parse(content))[-1] == "[Skua] Season: Summer; Fee: 77"
+
+
+_ANIMATED = '<a:set xmlns:a="urn:oasis:names:tc:opendocument:xmlns:animation:1.0" a:targetElement="cover"/>'
+
+
+@pytest.mark.parametrize(
+    ("fill", "kind", "animation", "is_read"),
+    [
+        ('draw:fill="solid"', "rect", "", False),
+        ('draw:fill="solid" draw:opacity="30%"', "rect", "", True),
+        ('draw:fill="none"', "rect", "", True),
+        ('draw:fill="solid"', "ellipse", "", True),
+        ('draw:fill="solid"', "rect", _ANIMATED, True),
+    ],
+)
+def test_only_an_opaque_rectangle_that_stays_covers_a_shape(fill, kind, animation, is_read):
+    cover = f'<draw:{kind} draw:style-name="C" svg:x="0cm" svg:y="4cm" svg:width="9cm" svg:height="3cm"/>'
+    slide = f"<draw:page>{box('Was 300.', 1, 5)}{cover}{box('Now 410.', 1, 5)}{animation}</draw:page>"
+    text = parse(opendocument("presentation", slide, style("C", fill, "graphic", "graphic"))).text
+    assert "410" in text and ("300" in text) == is_read

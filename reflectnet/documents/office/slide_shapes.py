@@ -1,6 +1,6 @@
 """The shapes that a slide shows, each with where it lies. Not those that are hidden, covered or off the slide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -88,7 +88,7 @@ def shown(slide: Any, layout: Template | None, page: Box | None) -> list[Shape]:
     leaves = list(_leaves(shapes))
     unseen = {shape.element for shape in leaves if page and not page.touches(shape.box)}
     if slide.find(f"{P}timing//{P}spTgt") is None:  # an animation may uncover a shape
-        unseen.update(_covered(leaves))
+        unseen.update(covered(leaves, _is_opaque_rectangle))
     if layout and _has_plain_background(slide) and layout.is_blank:
         _erase_white_text(leaves)
     return list(_without(shapes, unseen))
@@ -124,13 +124,14 @@ def _without(shapes: Sequence[Shape], unseen: set[Any]) -> Iterator[Shape]:
             yield shape._replace(members=list(_without(shape.members, unseen)))
 
 
-def _covered(shapes: Sequence[Shape]) -> Iterator[Any]:
+def covered(shapes: Sequence[Shape], is_cover: Callable[[Any], bool]) -> Iterator[Any]:
+    """The elements that lie wholly behind a later one which `is_cover`."""
     covers: list[Box] = []
     for shape in reversed(shapes):
         has_area = shape.box.right > shape.box.left and shape.box.bottom > shape.box.top
         if has_area and any(cover.holds(shape.box) for cover in covers[-_MAX_NEIGHBOURS:]):
             yield shape.element
-        elif _is_opaque_rectangle(shape.element):
+        elif is_cover(shape.element):
             covers.append(shape.box)
 
 

@@ -21,7 +21,9 @@ _MAX_ANCESTORS = 20  # of a style, which might be its own
 _KEPT = {
     *("display", "visibility", "text-line-through-style", "text-position", "font-weight", "font-name"),
     *("color", "background-color", "list-style-name", "master-page-name"),
+    *("fill", "opacity", "opacity-name"),
 }
+_TEXT_OPACITY = "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}opacity"  # not the fill's
 
 
 class Styles:
@@ -45,7 +47,7 @@ class Styles:
         if (family, name) not in self._looks:
             look = dict(self.look(family, style.get(f"{STYLE}parent-style-name"), depth + 1))
             for element in (style, *style):
-                attributes = ((key.rpartition("}")[2], value) for key, value in element.items())
+                attributes = ((key.rpartition("}")[2], value) for key, value in element.items() if key != _TEXT_OPACITY)
                 look.update((key, value) for key, value in attributes if key in _KEPT)
             if style.getparent().tag == f"{OFFICE}styles":
                 look["name"] = (name or "").replace("_20_", " ").lower()

@@ -4,18 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from lxml import etree
+
 from reflectnet.documents import styled
 from reflectnet.documents.assembly import extracted
 from reflectnet.documents.document import Document, Place
 from reflectnet.documents.notices import numbered
 from reflectnet.documents.office import archive, typed
 from reflectnet.documents.office.slide_order import Block, in_order
-from reflectnet.documents.office.slide_shapes import Box
+from reflectnet.documents.office.slide_shapes import Box, Shape, covered
 from reflectnet.documents.opendocument.content import Content, is_shown
 from reflectnet.documents.opendocument.package import DRAW, FO, PRESENTATION, STYLE, SVG, File, opened
 from reflectnet.documents.parts import Part, Table, placed
 
 _FURNITURE = ("page-number", "date-time", "footer", "header", "page")
+_RECTANGLES = ("rect", "frame", "rectangle", "ooxml-rect", "mso-spt202")  # the last is PowerPoint's text box
+_ANIMATION = "{urn:oasis:names:tc:opendocument:xmlns:animation:1.0}"
 _LENGTH = re.compile(r"(-?[\d.]{1,24}+)(cm|mm|in|pt|pc|px)")
 _POINTS = {"cm": 72 / 2.54, "mm": 7.2 / 2.54, "in": 72, "pt": 1, "pc": 12, "px": 0.75}
 
@@ -40,6 +44,7 @@ def document(content: bytes) -> Document:
 
 class _Slides:
     def __init__(self, file: File) -> None:
+        self._styles = file.styles
         self._content = Content(file.styles, line_break=" ")  # on a slide, lines are broken to fit
         layers = file.shared.iter(f"{DRAW}layer")
         self._hidden_layers = {layer.get(f"{DRAW}name") for layer in layers if not is_shown(layer)}
@@ -51,8 +56,13 @@ class _Slides:
 
     def parts(self, slide: Any) -> Iterator[Part | Table]:
         blocks, page = [], self._pages.get(slide.get(f"{DRAW}master-page-name"))
-        for shape in self._shapes(slide):
-            box = _box(shape)
+        shapes = [Shape(shape, _box(shape)) for shape in self._shapes(slide)]
+        # An animation may uncover a shape. A turned one lies elsewhere than its box.
+        upright = [shape for shape in shapes if shape.element.get(f"{DRAW}transform") is None]
+        behind = set() if _is_animated(slide) else set(covered(upright, self._is_opaque_rectangle))
+        for shape, box, _ in shapes:
+            if shape in behind:
+                continue
             if shape.get(f"{PRESENTATION}class") == "title":  # it names the slide even if it was put off the edge
                 title = styled.text_of(self._content.blocks(shape)).removeprefix(f"{styled.BULLET} ")
                 yield from [Part("heading", title)] if title else []
@@ -72,12 +82,27 @@ class _Slides:
             elif shape.get(f"{PRESENTATION}class") not in _FURNITURE:
                 yield shape
 
+    def _is_opaque_rectangle(self, shape: Any) -> bool:
+        geometry = shape.find(f"{DRAW}enhanced-geometry")
+        kind = etree.QName(shape).localname if geometry is None else geometry.get(f"{DRAW}type")
+        look = self._styles.look("graphic", shape.get(f"{DRAW}style-name"))
+        is_opaque = look.get("opacity", "100%") == "100%" and not look.get("opacity-name")
+        return kind in _RECTANGLES and look.get("fill") == "solid" and is_opaque
+
     def _shape_parts(self, shape: Any) -> list[Part | Table]:
         """A bold line in one box does not head the other boxes."""
         return [
             part._replace(kind="paragraph") if isinstance(part, Part) and part.kind == "heading" else part
             for part in typed.mended(self._content.blocks(shape))
         ]
+
+
+def _is_animated(slide: Any) -> bool:
+    targets = (
+        value for step in slide.iter(f"{_ANIMATION}*") for key, value in step.items() if key.endswith("}targetElement")
+    )
+    # A transition's target is the slide itself.
+    return any(target != slide.get(f"{DRAW}id") for target in targets)
 
 
 def _page(layout: Any) -> Box | None:
