@@ -6,7 +6,7 @@ import pypdfium2
 
 from tests.documents.reading import read
 
-_FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier"}
+_FONTS = {"F": "Helvetica", "B": "Helvetica-Bold", "C": "Courier", "I": "Helvetica-Oblique"}
 PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q"
 
 

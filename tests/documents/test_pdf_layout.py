@@ -237,3 +237,63 @@ def test_an_imprint_far_below_the_last_section_is_no_part_of_it():
 def test_a_heading_does_not_reach_past_text_that_is_cut_off():
     first = [text(72, 100, "Sailings", 11, "B"), *prose(120), *prose(300), text(72, 820, "Fares", 11, "B")]
     assert headings_of("Children", first, [text(72, 200, "Children go free.", 11)]) == ()
+
+
+def coloured(y, words):
+    return [f"q 0.7 0.1 0.1 rg {text(72, y, words, 11)} Q"]
+
+
+def italic(y, words):
+    return [text(72, y, words, 11, "I")]
+
+
+def underlined(y, words):
+    return [text(72, y, words, 11), rule(72, y + 1.5, 72 + 5.6 * len(words), y + 1.5)]
+
+
+def section(y, word):
+    return column(72, y, textwrap.wrap(f"{word} {PROSE}", 80), 11)
+
+
+@pytest.mark.parametrize("marked", [coloured, italic, underlined])
+@pytest.mark.parametrize("gap", [0, 12])
+def test_a_style_that_is_kept_for_lone_lines_marks_headings(marked, gap):
+    page = [text(72, 100, "Routes", 11, "B"), *section(120, "First")]
+    for number, (title, word) in enumerate([("Fares", "Second"), ("Cargo", "Third")]):
+        top = 160 + gap + number * (53 + 2 * gap)
+        page += [*marked(top, title), *section(top + 13 + gap, word)]
+    assert [headings_of(word, page)[-1] for word in ("First", "Second", "Third")] == ["Routes", "Fares", "Cargo"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [("Figure 1: The quay", "Figure 2: The deck"), ("Mind the step.", "Hold the rail."), ("Fares", "www.example.org")],
+)
+def test_captions_warnings_and_a_single_marked_line_are_no_headings(lines):
+    page = [text(72, 100, "Routes", 11, "B"), *section(120, "First"), *italic(180, lines[0]), *section(205, "Second")]
+    page += [*italic(265, lines[1]), *section(290, "Third")]
+    assert headings_of("Third", page) == headings_of("Second", page) == ("Routes",)
+
+
+@pytest.mark.parametrize(
+    "peer",
+    [
+        [*coloured(260, "Office:"), text(72, 280, "Leith quay", 11)],
+        ["q 0.7 0.1 0.1 rg BT /F 11 Tf 72 532 Td (Office:) Tj 0 g ( Leith quay, by the stairs.) Tj ET Q"],
+    ],
+)
+def test_a_label_that_is_marked_like_the_heading_ends_its_reach(peer):
+    page = [*coloured(100, "Fares"), *section(120, "First"), *coloured(180, "Cargo"), *section(200, "Second"), *peer]
+    assert (headings_of("Second", page), headings_of("Leith", page)) == (("Cargo",), ())
+
+
+@pytest.mark.parametrize(
+    ("line", "sign", "expected"),
+    [
+        ("[(Low of ) -600 (17.4 at dawn)]", (111.4, "-"), "Low of -17.4 at dawn"),
+        ("[(Low of ) -600 (5)]", (111.4, "-"), "Low of -5"),
+        ("[(Low of ) -878 (five)]", (111.4, "~"), "Low of ~ five"),
+    ],
+)
+def test_a_sign_that_is_drawn_after_its_line_takes_the_gap_left_for_it(line, sign, expected):
+    assert drawn([f"BT /F 12 Tf 72 692 Td {line} TJ ET", text(sign[0], 100, sign[1], font="C")]) == [expected]

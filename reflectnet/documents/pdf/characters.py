@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
-from ctypes import addressof, c_double, c_int, create_string_buffer
+from ctypes import addressof, c_double, c_int, c_uint, create_string_buffer
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -14,10 +14,11 @@ from pypdfium2 import raw
 from reflectnet.documents import dingbats, typography
 from reflectnet.documents.pdf import unmapped
 from reflectnet.documents.pdf.glyphs import Glyph, Type
-from reflectnet.documents.pdf.page import upright_box
+from reflectnet.documents.pdf.page import Emphasis, upright_box
 from reflectnet.documents.pdf.sight import Sight, ink_bounds, set_active
 
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb10", re.IGNORECASE)
+_ITALIC = re.compile(r"(?i:ital|oblique|cmti|sfti)|It$")
 _FIXED = re.compile(r"courier|mono|consol|menlo|cmtt|sftt|nimbusmon", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(r"(Wingdings|Webdings)[ -]?([23])?")
 _MEANINGLESS = re.compile("[\0-\x08\x0e-\x1f\ue000-\uf01f\ufffd]")
@@ -27,6 +28,7 @@ _LINE_END_HYPHENS = (0x02, 0xFFFE)  # as PDFium gives them
 _SOFT_HYPHEN = 0xAD
 _SEAL_LETTERS = 6  # of those around a circle, so many in a row may happen to stand level
 _TRIED_TEXTS = 200
+_DARK = 90  # of 255
 
 
 class Characters(NamedTuple):
@@ -190,4 +192,16 @@ def _type(layer: Any, index: int, owner: Any) -> Type:
     # Word makes a font bold that has no bold face by outlining its letters.
     is_outlined = raw.FPDFTextObj_GetTextRenderMode(owner) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
     is_bold, is_fixed = is_outlined or bool(_BOLD.search(font)), bool(_FIXED.search(font))
-    return Type(font, size, base, quarter, is_bold, is_fixed, addressof(owner.contents))
+    # A font that has no italic face is slanted by its matrix.
+    is_italic = bool(_ITALIC.search(font)) or (quarter == 0 and abs(matrix.c) > 0.1 * abs(matrix.d))
+    emphasis = Emphasis(_colour(owner), is_italic)
+    return Type(font, size, base, quarter, is_bold, is_fixed, addressof(owner.contents), emphasis)
+
+
+def _colour(owner: Any) -> int:
+    """Text that is pasted in often has a black of its own, so all that look black are 0."""
+    red, green, blue = c_uint(), c_uint(), c_uint()
+    raw.FPDFPageObj_GetFillColor(owner, red, green, blue, c_uint())
+    channels = red.value, green.value, blue.value
+    is_black = max(channels) < _DARK and max(channels) - min(channels) < _DARK / 3
+    return 0 if is_black else red.value << 16 | green.value << 8 | blue.value

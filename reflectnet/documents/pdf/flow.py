@@ -12,7 +12,7 @@ from reflectnet.documents.grid import is_figure
 from reflectnet.documents.parts import Cell, Part, Table
 from reflectnet.documents.pdf import records
 from reflectnet.documents.pdf.hyphens import Joiner
-from reflectnet.documents.pdf.page import Box, Piece, Row, merged
+from reflectnet.documents.pdf.page import Box, Emphasis, Piece, Row, merged
 from reflectnet.documents.pdf.ruled import Grid
 from reflectnet.documents.text import ends_sentence
 
@@ -34,6 +34,10 @@ class Line(NamedTuple):
     indent: float
     is_tabular: bool
     """Whether wide gaps part it as they do a table's row, or an entry in a table of contents."""
+
+    @property
+    def is_centred(self) -> bool:
+        return self.indent > 2 * self.piece.size and abs(self.indent - self.room) < 3 * self.piece.size
 
 
 class Placed(NamedTuple):
@@ -80,15 +84,26 @@ class Style:
         cells = [line for grid in grids for row in grid.rows for box in row for line in box.lines]
         self.joiner = Joiner(piece.text for piece in (*(line.piece for line in lines), *cells))
         self.sizes, drops = Counter[float](), Counter[float]()
+        emphases = Counter[Emphasis]()
         for line in lines:
             self.sizes[round(line.piece.size * 2) / 2] += len(line.piece.text)
+            emphases[line.piece.emphasis] += line.piece.emphasis_length
         for above, line in pairwise(lines):
             if above.region == line.region and above.fill > 0.4 and line.piece.text[0].islower():
                 drops[round(_drop(above, line), 1)] += 1
         self.size = max(self.sizes, key=self.sizes.__getitem__, default=10)
+        self.emphasis = max(emphases, key=emphases.__getitem__, default=Emphasis())
         self.leading = max(drops, key=drops.__getitem__, default=1.25)
         self.is_typeset = sum(line.piece.is_fixed for line in lines) < 0.7 * len(lines)
         """Whether letters of one width mark code. A typewriter has no others."""
+
+    def is_usual_size(self, piece: Piece) -> bool:
+        return 0.95 * self.size < round(piece.size * 2) / 2 <= LARGER * self.size
+
+    def emphasis_of(self, piece: Piece) -> Emphasis | None:
+        """What sets all of its letters apart from the usual text, if anything does."""
+        is_apart = piece.emphasis != self.emphasis and piece.emphasis_length >= sum(map(str.isalpha, piece.text)) > 0
+        return piece.emphasis if is_apart else None
 
 
 def blocks(items: list[Line | Placed], style: Style) -> list[Block]:
@@ -207,6 +222,8 @@ def _goes_on(lines: list[Line], line: Line, style: Style) -> bool:
         return False
     if is_cut:
         return not (is_ended and above.fill < 0.5 and not typography.is_unfinished(above.piece.text))
+    if _parts_a_title(lines, line, style, is_full):
+        return False
     in_item = bool(typography.item(lines[0].piece.text))
     if item := typography.item(piece.text):  # "room / 12. The" and "by / A. Smith" only look like items
         is_wrapped = is_full and len(lines) > 1 and not is_ended and not above.piece.text.endswith((":", ";"))
@@ -227,6 +244,16 @@ def _goes_on(lines: list[Line], line: Line, style: Style) -> bool:
     if in_item and not is_full:
         return piece.left > lines[0].piece.left + piece.size / 3
     return is_full or (above.fill > 0.55 and not above.piece.text.endswith(":") and _reads_as_prose(above.piece.text))
+
+
+def _parts_a_title(lines: list[Line], line: Line, style: Style, is_full: bool) -> bool:
+    """Whether an emphasis sets this line, or the one above, apart as a title. `is_full` is of the one above."""
+    above, piece = lines[-1].piece, line.piece
+    if style.emphasis_of(above) == style.emphasis_of(piece):
+        return False
+    if len(lines) == 1 and not is_full and style.emphasis_of(above):
+        return typography.could_be_heading(above.text)
+    return bool(style.emphasis_of(piece)) and ends_sentence(above.text) and typography.could_be_heading(piece.text)
 
 
 def _reads_as_prose(text: str) -> bool:

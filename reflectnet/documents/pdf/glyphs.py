@@ -10,7 +10,7 @@ from typing import NamedTuple
 import regex
 
 from reflectnet.documents import typography
-from reflectnet.documents.pdf.page import Piece, Rule, merged, rows_of
+from reflectnet.documents.pdf.page import Emphasis, Piece, Rule, merged, rows_of
 
 # TeX draws an accent as a character of its own, over or under the letter.
 _SPACING = "`\xb4\u02c6^\u02dc~¯˘˙¨˚˝ˇ\xb8\u02db"
@@ -39,6 +39,8 @@ class Type(NamedTuple):
     is_fixed: bool
     owner: int
     """The address of the text object that it is drawn by."""
+    emphasis: Emphasis
+    """With no underline, which is a drawing of its own."""
 
 
 class Glyph(NamedTuple):
@@ -66,6 +68,7 @@ def pieces(glyphs: list[Glyph], level: list[Rule], upright: list[Rule], struck: 
             type = max(stretch[0].type, stretch[-1].type, key=lambda type: type.size)
             strikes = _strikes(level, type, stretch, stretches) + _near(struck, type, 0.05, 0.6)
             if piece := _piece(stretch, strikes[:50], len(found)):
+                _mark_emphasis(piece, stretch, _near(level, type, -0.3, 0.02)[:50])
                 found.append(piece)
                 if stretch[-1].hidden_width > 0:
                     gap_ends[piece.order] = stretch[-1].right + stretch[-1].hidden_width
@@ -112,6 +115,8 @@ def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
     line: list[Glyph] = []
     for glyph in glyphs:
         if line:
+            if glyph.left < line[-1].left and _fill_gap(line, glyph):
+                continue
             last, size = line[-1], max(line[-1].type.size, glyph.type.size)
             is_back = glyph.left < last.left - size and not _RIGHT_TO_LEFT.search(last.text + glyph.text)
             is_near = glyph.left - last.right < _WIDE_GAP * size
@@ -122,6 +127,22 @@ def _lines(glyphs: list[Glyph]) -> Iterator[list[Glyph]]:
         line.append(glyph)
     if line:
         yield line
+
+
+def _fill_gap(line: list[Glyph], glyph: Glyph) -> bool:
+    """Puts it where the line has left room for it, if it has.
+
+    LibreOffice draws a sign that the line's font lacks, such as a minus or a ticked box, after the rest of the line.
+    """
+    index = bisect_left(line, (glyph.left + glyph.right) / 2, key=lambda other: other.left)
+    if not 0 < index < len(line):
+        return False
+    before, after, slack = line[index - 1], line[index], _SPACE * glyph.type.size
+    fits = before.right - slack < glyph.left and glyph.right < after.left + slack and not before.hidden_width
+    if not fits or glyph.type.font == after.type.font or abs(glyph.type.base - after.type.base) > slack:
+        return False
+    line[index : index + 1] = glyph._replace(is_spaced=False), after._replace(is_spaced=False)  # distances decide
+    return True
 
 
 def _without_leaders(line: list[Glyph]) -> list[Glyph]:
@@ -215,6 +236,23 @@ def _piece(glyphs: list[Glyph], strikes: list[Rule], order: int) -> Piece | None
     bold_length = sum(1 for _ in takewhile(lambda glyph: glyph.type.is_bold, letters))
     is_fixed = all(type.is_fixed for type, _ in types)
     return Piece(text, left, right, main.base, main.size, is_bold, is_fixed, order, bold_length=bold_length)
+
+
+def _mark_emphasis(piece: Piece, glyphs: list[Glyph], below: list[Rule]) -> None:
+    """`below` are the lines just under the text. One that goes on past it is a border, and no underline."""
+    underlines = [
+        rule for rule in below if glyphs[0].left - piece.size < rule.start and rule.end < piece.right + piece.size
+    ]
+
+    def emphasis_of(glyph: Glyph) -> Emphasis:
+        # A browser breaks the line around a letter's tail.
+        if underlines and any(rule.start < glyph.right + 1 and glyph.left - 1 < rule.end for rule in underlines):
+            return glyph.type.emphasis._replace(is_underlined=True)
+        return glyph.type.emphasis
+
+    for emphasis, letters in groupby((glyph for glyph in glyphs if glyph.text.isalpha()), emphasis_of):
+        piece.emphasis, piece.emphasis_length = emphasis, sum(len(glyph.text.translate(_PLAIN)) for glyph in letters)
+        break
 
 
 def _strikes(level: list[Rule], type: Type, glyphs: list[Glyph], line: list[list[Glyph]]) -> list[Rule]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reflectnet.documents import typography
 from reflectnet.documents.parts import Part, Table
+from reflectnet.documents.pdf import emphasised
 from reflectnet.documents.pdf.flow import LARGER, Block, Style
 from reflectnet.documents.pdf.page import Page
 from reflectnet.documents.text import ends_sentence
@@ -25,6 +26,7 @@ _NO_SUBJECT = re.compile(  # an address, an aside, a date or a version
 _CLAUSE_TITLE = re.compile(r"\d{1,2}\. ([^\s.]+ ){0,6}[A-Z][^\s.]+\.")  # its full stop ends no sentence
 _CONTENTS = re.compile(r"(table of )?contents:?", re.IGNORECASE)
 _RUN_IN = re.compile(r"(?!(?i:please )?(?i:note|important|warning|caution|tip|example)\b)[A-Z][^:.]{2,60}(?=[:.])")
+_ITALIC_DEPTH = 5  # levels
 _MAX_LINES = 3
 _COVER_WORDS = 80
 _PROSE_CHARACTERS = 80
@@ -117,12 +119,31 @@ class _Outliner:
             is_alike = label.isupper() == _text(section.block).isupper()
             if label and section.level >= self._bold_level and is_alike and not self._has_run_ins:
                 yield from self._end(section.level)
+            elif peer := self._emphasised_peer(block):
+                yield from self._end(peer.level)
             elif not is_first and len(block.lines) <= _MAX_LINES and not ends_sentence(block.part.text):
                 peers = [other for other in self._sections if _look(other.block)[:2] == _look(block)[:2]]
                 is_styled = self._is_larger(first.size) or all(line.piece.is_bold for line in block.lines)
                 if is_styled and peers and peers[-1].level != _TITLE:
                     yield from self._end(peers[-1].level)
         yield block.part
+
+    def _emphasised_peer(self, block: Block) -> _Section | None:
+        """The open section whose heading is marked by the emphasis that this block's label, or its only line, has."""
+        first, label = block.lines[0].piece, _RUN_IN.match(_text(block))
+        is_label = label is not None and sum(map(str.isalpha, label[0])) == first.emphasis_length
+        is_line = len(block.lines) == 1 and self._style.emphasis_of(first) and typography.could_be_heading(first.text)
+        if not (is_label or is_line):
+            return None
+        for section in reversed(self._sections):
+            heading = section.block.lines[0].piece
+            if (
+                section.level >= self._bold_level
+                and not heading.is_bold
+                and self._style.emphasis_of(heading) == first.emphasis
+            ):
+                return section
+        return None
 
     def _end(self, level: int) -> Iterator[Part]:
         self._sections = [section for section in self._sections if section.level < level]
@@ -140,6 +161,8 @@ class _Outliner:
 
     def _with_headings(self, blocks: list[Block]) -> list[Block]:
         faint = {index for index in range(len(blocks) - 1) if self._stands_out_over_prose(*blocks[index : index + 2])}
+        faint = faint if len(faint) > 1 else set()
+        by_emphasis = emphasised.headings(blocks, self._style) - faint
         marked: list[Block] = []
         for index, block in enumerate(blocks):
             if marked and _is_heading(marked[-1]) and self._goes_on(marked[-1], block):
@@ -148,11 +171,15 @@ class _Outliner:
                 part = above.part._replace(text=f"{_text(above)} {_text(block)}")
                 marked.append(Block(part, above.page, above.lines + block.lines))
             elif isinstance(block.part, Part) and (
-                self._looks_like_heading(block) or (index in faint and len(faint) > 1)
+                self._looks_like_heading(block)
+                or index in faint
+                or (index in by_emphasis and not _NO_SUBJECT.fullmatch(block.part.text))
             ):
-                text = block.part.text.removeprefix("- ")
+                text, first = block.part.text.removeprefix("- "), block.lines[0].piece
                 number = _SECTION_NUMBER.match(text)
-                level = self._level_of(block.lines[0].piece.size) + (number[1].count(".") if number else 0)
+                level = self._level_of(first.size) + (number[1].count(".") if number else 0)
+                # Italics rank below bold type. A colour or an underline may not, so it ends a bold heading's reach.
+                level += _ITALIC_DEPTH if index in by_emphasis and first.emphasis.is_italic else 0
                 marked.append(
                     block._replace(part=block.part._replace(kind="heading", text=text, level=level, turns=()))
                 )
@@ -258,9 +285,8 @@ def _is_heading(block: Block) -> bool:
 
 def _look(block: Block) -> _Look:
     line = block.lines[0]
-    is_centred = line.indent > 2 * line.piece.size and abs(line.indent - line.room) < 3 * line.piece.size
     is_bold = line.piece.is_bold or (_is_heading(block) and line.piece.bold_length > 0)
-    return _Look(round(line.piece.size * 2) / 2, is_bold, is_centred)
+    return _Look(round(line.piece.size * 2) / 2, is_bold, line.is_centred)
 
 
 def _bold_label(block: Block) -> str:

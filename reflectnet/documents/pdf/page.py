@@ -8,6 +8,15 @@ from msgspec import Struct
 Edges = tuple[float, float, float, float]
 
 
+class Emphasis(NamedTuple):
+    """How letters are marked, other than by their size and weight."""
+
+    colour: int = 0
+    """As 0xRRGGBB."""
+    is_italic: bool = False
+    is_underlined: bool = False
+
+
 class Piece(Struct, array_like=True, gc=False):
     """A stretch of a line, with no wide gap or ruled line in it."""
 
@@ -30,6 +39,10 @@ class Piece(Struct, array_like=True, gc=False):
     """Of turned text, whose other fields give only its middle."""
     height: float = 0
     """Of a cell of several lines, whose base is its middle line's: from its first line's base to its last's."""
+    emphasis: Emphasis = Emphasis()
+    """Of its first letter."""
+    emphasis_length: int = 0
+    """How many letters it starts with that have that emphasis."""
 
     @property
     def width(self) -> float:
@@ -97,7 +110,7 @@ def merged(row: Row) -> Piece:
     main = max(row, key=lambda piece: len(piece.text))
     is_bold = all(piece.is_bold for piece in row if any(map(str.isalpha, piece.text)))
     text, right = " ".join(piece.text for piece in row), max(piece.right for piece in row)
-    bold_length = next((piece.bold_length for piece in row if any(map(str.isalpha, piece.text))), 0)
-    return Piece(
-        text, row[0].left, right, main.base, main.size, is_bold, main.is_fixed, row[0].order, None, bold_length
-    )
+    whole = Piece(text, row[0].left, right, main.base, main.size, is_bold, main.is_fixed, row[0].order)
+    first = next((piece for piece in row if any(map(str.isalpha, piece.text))), row[0])
+    whole.bold_length, whole.emphasis, whole.emphasis_length = first.bold_length, first.emphasis, first.emphasis_length
+    return whole
