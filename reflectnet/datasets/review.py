@@ -56,7 +56,7 @@ class Row(NamedTuple):
     note: str = ""
     type: str = ""
     checksum: str = ""
-    """Of `shown` as it was written. It tells a person's text from the model's, on both sheets."""
+    """Begins with that of `shown` as it was written. It tells a person's text from the model's, on both sheets."""
 
     @property
     def shown(self) -> str:
@@ -66,7 +66,7 @@ class Row(NamedTuple):
         return f"{_UNSURE_MARK} {self.best_guess}" if self.status == UNSURE else f"({self.status})"
 
     def is_as_written(self, shown: str) -> bool:
-        return checksum(shown) == (self.checksum or checksum(self.shown))
+        return (self.checksum or checksum(self.shown)).startswith(checksum(shown))
 
 
 class _Said(NamedTuple):

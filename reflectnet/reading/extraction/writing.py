@@ -1,6 +1,7 @@
 """A table as a file, and the care that it replaces nobody's work."""
 
 import csv
+import hashlib
 import json
 import os
 import re
@@ -8,8 +9,9 @@ import stat
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from reflectnet.datasets import review, sheets
+from reflectnet.datasets import review
 from reflectnet.datasets.review import Row
 from reflectnet.errors import UserError
 from reflectnet.reading.extraction import workbook
@@ -55,7 +57,7 @@ def may_replace(path: Path) -> bool:
             case ".csv":
                 return _is_csv_as_written(path)
         return _is_json_as_written(path)
-    except (UserError, ValueError):
+    except (ValueError, csv.Error):
         return False
 
 
@@ -70,7 +72,7 @@ def write(path: Path, table: Table) -> None:
                 _write_csv(draft, _rows(cells))
             case _:
                 with draft.open("w", encoding="ascii", newline="\n") as stream:
-                    stream.writelines(f"{json.dumps(cell.to_dict())}\n" for cell in cells)
+                    stream.writelines(_json_line(cell.to_dict()) for cell in cells)
 
 
 def _from_folder(name: str, folder: Path) -> str:
@@ -98,18 +100,31 @@ def _writable(text: str) -> str:
 def _write_csv(path: Path, rows: Iterable[Row]) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
         stream.write(f"{_CSV_HEADER}\r\n")  # without the byte-order mark, Excel takes it for a legacy encoding
-        csv.writer(stream, quoting=csv.QUOTE_ALL).writerows(map(review.guarded, row) for row in rows)
+        csv.writer(stream, quoting=csv.QUOTE_ALL).writerows(map(_csv_cells, rows))
+
+
+def _csv_cells(row: Row) -> list[str]:
+    """The checksum is the last. It goes on to cover the whole row, as a person may type in any column."""
+    *cells, checksum = map(review.guarded, row)
+    return [*cells, checksum + _digest(cells)]
+
+
+def _json_line(fields: dict[str, Any]) -> str:
+    return json.dumps(fields | {"checksum": _digest(fields)}) + "\n"
 
 
 def _is_csv_as_written(path: Path) -> bool:
     with path.open(encoding="utf-8") as stream:
         if stream.readline(len(_CSV_HEADER) + 1) != f"{_CSV_HEADER}\n":
             return False
-    rows = (sheets.extracted_rows(path) or {}).values()
-    return all(row.is_as_written(row.shown) and not (row.review or row.correction or row.evidence) for row in rows)
+        return all(checksum.endswith(_digest(cells)) for *cells, checksum in csv.reader(stream))
 
 
 def _is_json_as_written(path: Path) -> bool:
-    """Each line must be an answer of a model's, so that a labels file is never taken for one."""
     with path.open("rb") as stream:
-        return all(line.startswith(b'{"file": "') and b'"runners_up": [' in line for line in stream)
+        records = map(json.loads, stream)
+        return all(isinstance(fields, dict) and fields.pop("checksum", None) == _digest(fields) for fields in records)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:8]

@@ -2,7 +2,11 @@ import csv
 import json
 import os
 import random
+import signal
 import stat
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -132,6 +136,10 @@ def test_a_row_is_not_reused_once_anything_behind_it_has_changed(stopped, docs, 
     assert reader.asked == ["docs/acme.txt", "docs/birch.txt"]
 
 
+def replace_text(path, old, new):
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode(), 1))
+
+
 def add_comment(path):
     book = load_workbook(path)
     book["Answers"]["B2"].comment = Comment("Ask legal", "")
@@ -146,7 +154,11 @@ def add_comment(path):
         ("t.xlsx", lambda path: path.write_text("my notes")),
         ("t.csv", lambda path: edit_csv(path, {(2, "review"): "right"})),
         ("t.csv", lambda path: edit_csv(path, {(2, "answer"): "45 days"})),
+        ("t.csv", lambda path: edit_csv(path, {(2, "note"): "Ask legal"})),
+        ("t.csv", lambda path: replace_text(path, '"Notice: 30 days"', '"Notice: 30 days, in writing"')),
         ("t.csv", lambda path: path.write_text("question,file,answer\nwho,a.txt,Ann\n")),
+        ("t.jsonl", lambda path: replace_text(path, '"30 days"', '"45 days"')),
+        ("t.jsonl", lambda path: replace_text(path, '"question":', '"checked": true, "question":')),
         ("t.jsonl", lambda path: path.write_text('{"file": "a.txt", "question": "who", "answers": []}\n')),
     ],
 )
@@ -228,7 +240,7 @@ def test_each_line_is_what_ask_gives_for_that_cell(docs, tiny_model, tmp_path):
     assert len(lines) == 9
     for line in lines:
         expected = alone.ask(line["question"], Path(line["file"])).to_dict()
-        del expected["extracted"], line["question"], line["file"]
+        del expected["extracted"], line["question"], line["file"], line["checksum"]
         assert flattened(line) == pytest.approx(flattened(json.loads(json.dumps(expected))), abs=1e-4)
 
 
@@ -240,3 +252,28 @@ def test_two_processes_share_the_files_and_write_one_table(docs, tiny_model):
     assert run.returncode == 0 and run.stdout.count("3 files") == 1, run.stderr
     extract("q.txt", docs, "alone.csv", model=tiny_model)
     assert read_csv(Path("shared.csv")) == read_csv(Path("alone.csv"))
+
+
+@pytest.mark.slow
+def test_the_same_command_continues_after_a_kill_and_gives_the_table_of_an_unbroken_run(
+    docs, tiny_model, command, monkeypatch
+):
+    write_files(docs, {f"lease-{number}.md": f"# Term\n\nThe notice is {number} days." for number in range(10)})
+    Path("q.txt").write_text("\n".join(QUESTIONS))
+    arguments = ["extract", "q.txt", str(docs), "--model", str(tiny_model), "--output", "t.jsonl"]
+    journal = Path(".t.jsonl.progress")
+    with subprocess.Popen([sys.executable, "-m", "reflectnet", *arguments]) as process:
+        while process.poll() is None and len(list(journal.glob("*.json"))) < 2:
+            time.sleep(0.005)
+        process.kill()
+    kept_count = len(list(journal.glob("*.json")))
+    assert process.returncode == -signal.SIGKILL and kept_count >= 2 and not Path("t.jsonl").exists()
+
+    unbroken = extract("q.txt", docs, "unbroken.jsonl", model=tiny_model)
+    asked = []
+    ask = Reader.ask
+    monkeypatch.setattr(Reader, "ask", lambda *given, **options: asked.append(given) or ask(*given, **options))
+    command(*arguments)
+    assert len(asked) == len(unbroken.rows) - kept_count
+    assert Path("t.jsonl").read_text() == Path("unbroken.jsonl").read_text()
+    assert not list(Path().glob(".t.jsonl*"))
