@@ -18,6 +18,8 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from reflectnet import Answer, UserError
+from reflectnet.documents.annotation import Span
+from reflectnet.documents.document import Document
 from reflectnet.reading.answer import place_in_file
 from reflectnet.reading.quoting import quote_of, rendered_lines
 from reflectnet.serving import searching
@@ -106,7 +108,7 @@ def create_server(index: "Index", load_reader: Callable[[], "Reader"]) -> MCPSer
         """Read the text around a citation. To read on, give the reply's `end` as the offset, with `before` 0."""
         with _told_to_client():
             document = index.document(file)
-        span = document.words_at(max(offset - before, 0), offset + after)
+        span = _around(document, offset, before, after)
         if span.start >= span.end:
             raise ToolError(f"There is no text at offset {offset}. The file has {len(document.text)} characters")
         quote = quote_of(document, span)
@@ -124,6 +126,17 @@ def _told_to_client() -> Iterator[None]:
         yield
     except UserError as error:
         raise ToolError(str(error)) from error
+
+
+def _around(document: Document, offset: int, before: int, after: int) -> Span:
+    """Narrowed until it fits a reply. Cutting its text could drop the offset, and whoever read on would skip some."""
+    while True:
+        span = document.words_at(max(offset - before, 0), offset + after)
+        is_one_word_at_most = span.end - span.start <= 1
+        if is_one_word_at_most or len(rendered_lines(document, span).encode(errors="replace")) <= _READ_BYTES:
+            return span
+        before = before * 3 // 4
+        after = max(after * 3 // 4, 1)
 
 
 def _reply(answer: Answer) -> Fields:

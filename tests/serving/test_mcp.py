@@ -121,3 +121,13 @@ def test_without_the_extra_it_says_what_to_install(command, monkeypatch):
     monkeypatch.delitem(sys.modules, "reflectnet.serving.mcp")
     monkeypatch.setitem(sys.modules, "mcp.server.mcpserver", None)
     assert ".[mcp]" in command("mcp", "--index", "company.index", fails=True).error
+
+
+def test_a_text_that_is_too_long_for_a_reply_is_shortened_on_both_sides_and_ends_where_it_says(tmp_path):
+    words = [f"\u5951\u7d04\u66f8\u306e\u6761\u9805\u756a\u53f7{number}" for number in range(900)]
+    (file := tmp_path / "terms.txt").write_text(" ".join(words), "utf-8")
+    update([file], tmp_path / "terms.index")
+    server = create_server(Index(tmp_path / "terms.index"), lambda: None)
+    [first] = map(fields, called(server, ("read", {"file": str(file), "offset": 4000, "before": 4000, "after": 4000})))
+    assert len(first["text"].encode()) <= 12_000 and first["offset"] < 4000 < first["end"]
+    assert first["text"] == file.read_text("utf-8")[first["offset"] : first["end"]]
