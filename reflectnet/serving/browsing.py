@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from reflectnet.documents import formats
-from reflectnet.documents.folders import is_passed_over
+from reflectnet.documents.folders import _ENVIRONMENT_MARKS, INDEX_MANIFEST, is_passed_over
 from reflectnet.models.model import where_is
 from reflectnet.retrieval.collection import Collection
 from reflectnet.serving.answering import Answerer
@@ -21,6 +21,7 @@ LISTED_FILES = 200
 AROUND = 50_000  # characters of a long file that are given on each side of a place
 _FOUND_PASSAGES = 10
 _MAX_NAMES = 100_000
+_MAX_NAME_CHARACTERS = 1024
 Fields = dict[str, Any]
 
 
@@ -38,7 +39,7 @@ class Opening(Sources):
 
 
 class Names(Body):
-    names: list[str] = Field(max_length=_MAX_NAMES)
+    names: list[Annotated[str, Field(max_length=_MAX_NAME_CHARACTERS)]] = Field(max_length=_MAX_NAMES)
 
 
 class Browser:
@@ -68,13 +69,20 @@ class Browser:
 
     async def readable(self, dropped: Names) -> Fields:
         """Of the paths in a dropped folder, those that a command would read. The page sends no others."""
-        return {"names": await self._answerer.in_thread(lambda: list(filter(_is_read, dropped.names)))}
+        return {"names": await self._answerer.in_thread(partial(_read_among, dropped.names))}
 
     async def commands(self, _: Body) -> Fields:
         """The options that name this server's model to `predict` and to `teach`, which takes only a model folder."""
-        options = [f"--model {shlex.quote(name)}" for name in self._models]
-        can_be_taught = len(self._models) == 1 and isinstance(where_is(self._models[0]), Path)
-        return {"predict": options, "teach": options if can_be_taught else [], "labels_to_teach": LABELS_TO_TEACH}
+        place = where_is(self._models[0]) if len(self._models) == 1 else None
+        return {
+            "predict": list(map(_model_option, self._models)),
+            "teach": [_model_option(str(place))] if isinstance(place, Path) else [],
+            "labels_to_teach": LABELS_TO_TEACH,
+        }
+
+
+def _model_option(name: str) -> str:
+    return f"--model {shlex.quote(name)}"
 
 
 def _passages(words: str, collection: Collection) -> list[Fields]:
@@ -82,7 +90,16 @@ def _passages(words: str, collection: Collection) -> list[Fields]:
     return [{"source": match.source, "place": match.place, **match.quote._asdict()} for match in matches]
 
 
-def _is_read(name: str) -> bool:
-    path = PurePosixPath(name)
-    below_dropped_folder = path.parts[1:]
-    return formats.is_read(path.name) and not any(map(is_passed_over, below_dropped_folder))
+def _read_among(names: Sequence[str]) -> list[str]:
+    """Each name begins with the dropped folder, which counts as named. Some folders show only by what they hold."""
+    marks = {*_ENVIRONMENT_MARKS, INDEX_MANIFEST}
+    parts_by_name = {name: PurePosixPath(name).parts for name in names}
+    marked_folders = {
+        parts[:depth] for parts in parts_by_name.values() for depth in range(2, len(parts)) if parts[depth] in marks
+    }
+
+    def is_wanted(parts: tuple[str, ...]) -> bool:
+        is_in_marked_folder = any(parts[:depth] in marked_folders for depth in range(len(parts)))
+        return not is_in_marked_folder and not any(map(is_passed_over, parts[1:]))
+
+    return [name for name in names if formats.is_read(PurePosixPath(name).name) and is_wanted(parts_by_name[name])]

@@ -1,6 +1,7 @@
 import pytest
 
 from reflectnet import Index
+from reflectnet.documents.folders import files_in
 from reflectnet.retrieval.indexing import update
 from reflectnet.serving import browsing
 from reflectnet.serving.access import Access
@@ -58,3 +59,24 @@ def test_the_commands_name_the_servers_model_and_teach_only_a_model_folder(start
     assert commands == {"predict": [option], "teach": [option], "labels_to_teach": LABELS["threshold"]}
     commands = start(models=["some/checkpoint"]).post("/browse/commands", json={}).json()
     assert (commands["predict"], commands["teach"]) == (["--model some/checkpoint"], [])
+
+
+def test_a_model_from_the_hub_is_taught_from_its_folder_in_the_cache(start, tmp_path, monkeypatch):
+    monkeypatch.setattr("reflectnet.models.model.published_folder", lambda source: tmp_path / "snapshot")
+    commands = start(models=["some/model"]).post("/browse/commands", json={}).json()
+    assert (commands["predict"], commands["teach"]) == (["--model some/model"], [f"--model {tmp_path}/snapshot"])
+
+
+@pytest.mark.parametrize("dropped", ["docs", "docs/tools"])
+def test_of_a_dropped_folder_the_files_are_taken_that_a_command_would_read(start, tmp_path, dropped):
+    names = ["a.txt", "README", "a.doc", ".git/a.txt", "Trash/a.txt", "venv/guide.txt", "tools2/a.txt"]
+    names += ["tools/pyvenv.cfg", "tools/share/a.txt", "more/conda/conda-meta/history", "more/conda/LICENSE.txt"]
+    names += ["index/reflectnet-index.json", "index/notes.txt"]
+    paths = [tmp_path / "docs" / name for name in names]
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    top = tmp_path / dropped
+    sent = [path.relative_to(top.parent).as_posix() for path in paths if path.is_relative_to(top)]
+    taken = start().post("/browse/readable", json={"names": sent}).json()["names"]
+    assert taken and sorted(top.parent / name for name in taken) == files_in(top, [].append)

@@ -16,7 +16,7 @@ async function add(finding) {
       if (added.length) ticked.clear();
     });
     const leftOut = found.length - added.length;
-    if (leftOut) tell("status", `Left out ${counted(leftOut, "file")}: hidden, or of a format that is not read.`);
+    if (leftOut) tell("status", `Left out ${counted(leftOut, "file")}: hidden, of installed packages, or of a format that is not read.`);
     else if (!found.length) tell("status", "That folder is empty.");
     byId("question").focus();
   } catch (error) {
