@@ -30,7 +30,12 @@ _DATA = re.compile(r";base64,[\w+/=]++")
 _ZERO = re.compile(r"0(\.0*)?[a-z%]*")
 _FAR_OFF = re.compile(r"-(\d{4,}(\.\d+)?p[xt]|\d{3,}(\.\d+)?r?em)")
 _WHITE = re.compile(r"white|#fff|#ffffff|rgb\(255,255,255\)")
-_NOT_ON_WHITE = re.compile(r"(background[\w-]*+|bgcolor)\s*+[:=](?![\s\"']*+(white|#fff|#ffffff)\b)|stylesheet|@import")
+_NOT_ON_WHITE = re.compile(
+    r"(background[\w-]*+|bgcolor)\s*+[:=](?![\s\"']*+(white|#fff|#ffffff)\b)|stylesheet|@import"
+    r"|color-scheme|text-shadow|text-stroke|box-shadow:[^;}]{0,60}inset|[\s\"']bg-\w"  # the last is a framework's class
+)
+_PICTURE, _LAID_OVER = re.compile(r"<(img|video|svg|canvas)\b"), re.compile(r"position\s*+:\s*+(absolute|fixed)")
+_UNTIL_LOADED = re.compile(r"\b(x|v|ng)-cloak\b")  # Alpine, Vue and Angular take it off as the page starts
 _STATE = re.compile(
     r":(hover|focus(-within|-visible)?|checked|target|active)(?![\w-])|\[(open|aria-expanded[^\]]*)\]"
     r"|(?<=[\w\])])\.(is-)?(active|open(ed)?|show(n)?|in|visible|expanded|selected|current)(?![\w-])"
@@ -138,7 +143,8 @@ class Styles:
 
     @cached_property
     def _is_on_white(self) -> bool:
-        return not _NOT_ON_WHITE.search(self._markup)
+        may_be_on_picture = _PICTURE.search(self._markup) and _LAID_OVER.search(self._markup)
+        return not (may_be_on_picture or _NOT_ON_WHITE.search(self._markup))
 
 
 def _is_marked_hidden(attributes: Attributes) -> bool:
@@ -174,7 +180,8 @@ def _rules(sheet: str | list[Any], media: str, is_conditional: bool = False) -> 
         if rule.type == "qualified-rule" and (declarations := _declarations(rule.content)):
             for tokens in _selectors(rule.prelude):
                 selector = tinycss2.serialize(tokens).strip()
-                if 0 < len(selector) <= _LONGEST_SELECTOR and "::" not in selector:  # that styles no element
+                is_of_element = "::" not in selector
+                if 0 < len(selector) <= _LONGEST_SELECTOR and is_of_element and not _UNTIL_LOADED.search(selector):
                     yield _Rule(selector, *_named_by(tokens), declarations, is_conditional)
         elif rule.type == "at-rule" and rule.content and rule.lower_at_keyword in ("media", "supports", "layer"):
             condition = "" if rule.lower_at_keyword == "layer" else tinycss2.serialize(rule.prelude)
