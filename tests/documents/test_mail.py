@@ -116,6 +116,11 @@ def test_a_sign_at_the_start_of_a_line_and_an_indented_paragraph_are_the_senders
     assert cited(read(letter("", html="<blockquote style='margin:0 40px'>Indented</blockquote>")), "Indented") == SENT
 
 
+def test_a_spaced_sign_is_a_quotation_mark_only_in_a_reply():
+    assert cited(read(letter("Discounts:\n> 100 units: 5%\n> €900: 8%")), "> 100 units: 5%\n> €900") == SENT
+    assert "quoted" in cited(read(letter("On 1 May 2026, Al wrote:\n> 100 units cost less")), "100 units")
+
+
 def test_a_journey_is_not_taken_for_a_forwarded_message():
     assert cited(read(letter("From: Leith\nTo: Oban\nDate: 4 May\n\nThe fare is 30.")), "fare") == SENT
 

@@ -11,11 +11,13 @@ from reflectnet.documents.parts import Part, Table
 from reflectnet.documents.text import ends_paragraph
 
 _QUOTE_MARKS = re.compile(r"(?:>(?![=\d$€£]) ?)*+")  # ">10 boats" is no quotation
+_GREATER_THAN = re.compile(r"> ?[=\d$€£]")
 _BLOCKQUOTE = re.compile(r"<(/?)blockquote\b([^<>]*+)>", re.IGNORECASE)
 _OPENED, _CLOSED = "\ufdd0", "\ufdd1"  # Unicode keeps these for a program's own use
 _WITHOUT_MARKERS = dict.fromkeys(map(ord, _OPENED + _CLOSED))
 _LONGEST_ATTRIBUTION = 1500  # characters; it may list every recipient
-_WROTE = re.compile(r"(?=.*\d).{8,250}\b(wrote|schrieb.{0,150}|a écrit|escribió|ha scritto|schreef.{0,150}) ?:", re.S)
+_ENDS_ATTRIBUTION = re.compile(r"\b(wrote|schrieb.{0,150}|a écrit|escribió|ha scritto|schreef.{0,150}) ?:")
+_WROTE = re.compile(rf"(?=.*\d).{{8,250}}{_ENDS_ATTRIBUTION.pattern}", re.S)
 # Outlook marks nothing as quoted. All that follows a rule or a copy of the headers is.
 _RULE = re.compile(r"(-+ ?)?(Original Message|(Begin )?Forwarded message:?)( ?-+)?(?=\n|$)|_{20,}(?=\nFrom:)", re.I)
 _COPIED_HEADERS = re.compile(  # with a subject, or it may be a journey's "From: Leith"
@@ -27,6 +29,8 @@ _HEADER_LINE = re.compile(r"\*?(From|Sent|Date|To|Cc|Subject|Reply-To|Importance
 def from_text(text: str) -> list[Block]:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     require_elements(len(lines))
+    if not any(map(_shows_quoting, lines)):
+        return attributed(Block(part, is_quoted=False) for part in _paragraphs(line.rstrip() for line in lines))
     marked = ((_QUOTE_MARKS.match(line), line) for line in lines)
     stripped = ((marks[0].count(">"), line[marks.end() :].rstrip()) for marks, line in marked if marks)
     return attributed(
@@ -64,6 +68,13 @@ def attributed(blocks: Iterable[Block]) -> list[Block]:
         is_attribution = (is_below_headers and is_only_headers) or bool(_WROTE.fullmatch(text))
         found.append(Block(block.part, block.is_quoted or is_below_headers, is_attribution))
     return found
+
+
+def _shows_quoting(line: str) -> bool:
+    """In a message with no such line, "> 100 units" keeps its sign."""
+    if line.startswith(">"):
+        return not _GREATER_THAN.match(line)
+    return line.rstrip().endswith(":") and bool(_ENDS_ATTRIBUTION.search(line[-_LONGEST_ATTRIBUTION:]))
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[Part]:
