@@ -297,3 +297,9 @@ def test_a_label_that_is_marked_like_the_heading_ends_its_reach(peer):
 )
 def test_a_sign_that_is_drawn_after_its_line_takes_the_gap_left_for_it(line, sign, expected):
     assert drawn([f"BT /F 12 Tf 72 692 Td {line} TJ ET", text(sign[0], 100, sign[1], font="C")]) == [expected]
+
+
+def test_a_numbered_line_in_the_headings_colour_ends_the_section_before():
+    page = [f"q 0.7 0.1 0.1 rg {text(72, 100, 'A. Fares', 11, 'B')} Q", *section(120, "First")]
+    page += [*coloured(180, "B. Cargo: what we carry"), *section(200, "Second")]
+    assert (headings_of("First", page), headings_of("Second", page)) == (("A. Fares",), ())

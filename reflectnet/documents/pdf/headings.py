@@ -60,9 +60,12 @@ class _Outliner:
         self._style, self._sections = style, list[_Section]()
         self._bold_level = self._level_of(style.size)
         self._has_run_ins = False  # whether the open section began with a paragraph that has a bold label
+        self._heading_colours = set[int]()
 
     def main(self, blocks: list[Block], pages: list[Page]) -> Iterator[Part | Table]:
         blocks = list(self._with_run_in_clauses(self._with_headings(blocks)))
+        emphases = (self._style.emphasis_of(block.lines[0].piece) for block in blocks if _is_heading(block))
+        self._heading_colours = {emphasis.colour for emphasis in emphases if emphasis} - {self._style.emphasis.colour}
         are_slides = all(page.width > page.height for page in pages)
         cover_end = _cover_end(blocks)
         title = self._title(blocks, cover_end)
@@ -114,6 +117,8 @@ class _Outliner:
         """Text that looks like the open heading may be its peer, though it is no heading."""
         label = _bold_label(block)
         self._has_run_ins = bool(label) if is_first else self._has_run_ins
+        if not is_first and self._is_coloured_as_heading(block):
+            yield from self._end(self._bold_level)
         if self._sections and isinstance(block.part, Part) and block.part.kind == "paragraph":
             section, first = self._sections[-1], block.lines[0].piece
             is_alike = label.isupper() == _text(section.block).isupper()
@@ -127,6 +132,13 @@ class _Outliner:
                 if is_styled and peers and peers[-1].level != _TITLE:
                     yield from self._end(peers[-1].level)
         yield block.part
+
+    def _is_coloured_as_heading(self, block: Block) -> bool:
+        """Of a numbered line, such as "E. Policies", whose weight or length keeps it from being one."""
+        text, emphases = _text(block), [self._style.emphasis_of(line.piece) for line in block.lines]
+        if not typography.item(text)[:1].isalnum() or ends_sentence(text) or len(emphases) > _MAX_LINES:
+            return False
+        return all(emphasis and emphasis.colour in self._heading_colours for emphasis in emphases)
 
     def _emphasised_peer(self, block: Block) -> _Section | None:
         """The open section whose heading is marked by the emphasis that this block's label, or its only line, has."""
