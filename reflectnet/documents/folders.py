@@ -18,7 +18,7 @@ _CLUTTER = {"node_modules", "__pycache__", "__MACOSX", "@eaDir", "System Volume 
 # These hold what was deleted or replaced. In lower case.
 _BINS = {"$recycle.bin", "recycler", "recycle bin", "#recycle", "@recycle", "trash", "network trash folder"}
 _BINS |= {"deleted items", "lost+found", "#snapshot", "~snapshot", "@recently-snapshot"}
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _MOST_SHOWN = 5  # names or endings in a notice
 
 
@@ -133,7 +133,7 @@ class _Walk:
         elif entry.is_file():
             self.files.append(path)
         elif entry.is_dir() and not _holds(path, INDEX_MANIFEST):
-            is_unwanted = _is_unwanted_folder(entry.name) or any(_holds(path, mark) for mark in _ENVIRONMENT_MARKS)
+            is_unwanted = _is_unwanted_folder(entry.name) or any(_holds(path, mark) for mark in ENVIRONMENT_MARKS)
             (self.unwanted_folders if is_unwanted else self.folders).append(path)
 
     def _real_path(self, path: Path) -> Path:

@@ -24,7 +24,8 @@ from reflectnet.windows.tokenizer import WordTokenizer
 def load_converted(place: Path | Source) -> Model:
     """A model folder, or a question-answering checkpoint."""
     if isinstance(place, Source):
-        model = _first_stage(place, converted("reader", identity(place), partial(_build, place.name)))
+        name = f"{place.name}@{place.revision}" if place.revision else place.name
+        model = _first_stage(place, converted("reader", identity(place), partial(_build, name)))
         model.method = "plain"
         return model
     manifest = read_manifest(place)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from reflectnet.documents import formats
-from reflectnet.documents.folders import _ENVIRONMENT_MARKS, INDEX_MANIFEST, is_passed_over
+from reflectnet.documents.folders import ENVIRONMENT_MARKS, INDEX_MANIFEST, is_passed_over
 from reflectnet.models.model import where_is
 from reflectnet.retrieval.collection import Collection
 from reflectnet.serving.answering import Answerer
@@ -92,7 +92,7 @@ def _passages(words: str, collection: Collection) -> list[Fields]:
 
 def _read_among(names: Sequence[str]) -> list[str]:
     """Each name begins with the dropped folder, which counts as named. Some folders show only by what they hold."""
-    marks = {*_ENVIRONMENT_MARKS, INDEX_MANIFEST}
+    marks = {*ENVIRONMENT_MARKS, INDEX_MANIFEST}
     parts_by_name = {name: PurePosixPath(name).parts for name in names}
     marked_folders = {
         parts[:depth] for parts in parts_by_name.values() for depth in range(2, len(parts)) if parts[depth] in marks

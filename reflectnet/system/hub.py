@@ -18,8 +18,8 @@ def explain(error: BaseException) -> str:
     if not any(isinstance(cause, RepositoryNotFoundError | RevisionNotFoundError) for cause in causes):
         for cause in causes:
             if isinstance(cause, httpx.HTTPError | OfflineModeIsEnabled):
-                return f"{_first_line(cause).rstrip('.:')}. Check the way to the Hub, and run the command again"
-    return _first_line(error)
+                return f"{first_line(cause).rstrip('.:')}. Check the way to the Hub, and run the command again"
+    return first_line(error)
 
 
 def explain_model(error: BaseException) -> str:
@@ -40,5 +40,5 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__
 
 
-def _first_line(error: BaseException) -> str:
+def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__

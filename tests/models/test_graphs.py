@@ -11,6 +11,7 @@ import torch
 from huggingface_hub import constants
 
 from reflectnet import Reader, UserError
+from reflectnet.models import converted
 from reflectnet.models.graphs import cache, exporting
 from reflectnet.models.graphs.graph import Graph
 from reflectnet.models.judge import Judge, Quiz
@@ -163,6 +164,19 @@ def test_a_conversion_runs_in_its_own_process_once_and_its_error_is_the_users_on
     with pytest.raises(UserError, match=r"^'.*' lacks 4 of the weights"):
         Ranker(Source(str(encoder)), Runtime(is_int8=True))
     assert len(list(tmp_path.glob("reflectnet/*/facts.json"))) == 1
+
+
+def test_a_checkpoint_is_converted_at_the_revision_that_was_named(monkeypatch):
+    monkeypatch.setattr(converted.Model, "named", lambda name: sys.exit(name))
+    with pytest.raises(SystemExit, match=r"^me/tiny@older$"):
+        converted.load_converted(Source("me/tiny", "older"))
+
+
+def test_a_cache_that_cannot_be_written_is_named_and_the_model_is_not_blamed(folder, tmp_path, monkeypatch):
+    (tmp_path / "a file").touch()
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "a file"))
+    with pytest.raises(UserError, match=r"^Cannot keep the converted networks in .*a file.*HF_ASSETS_CACHE"):
+        Reader.from_pretrained(folder)
 
 
 def test_changed_weights_in_a_folder_are_another_source(ranker, tmp_path):

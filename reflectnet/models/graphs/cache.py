@@ -26,12 +26,19 @@ def converted(title: str, identity: object, build: Build) -> Parts:
     """What `build` gives, with a graph for each network. `identity` is JSON, and changes whenever the weights do."""
     digest = hashlib.sha256(msgspec.json.encode([VERSION, title, identity])).hexdigest()
     folder = Path(constants.HF_ASSETS_CACHE, "reflectnet", f"{title}-{digest[:24]}")
-    list(share_out({folder: partial(_convert, title, build)}))
+    try:
+        list(share_out({folder: partial(_convert, title, build)}))
+    except OSError as error:
+        raise UserError(cannot_write(folder.parent, error)) from error
     return Parts(
         tokenizer=(folder / TOKENIZER).read_text("utf-8"),
         facts=msgspec.json.decode((folder / FACTS).read_bytes()),
         networks={path.stem: Graph(path) for path in folder.glob("*.onnx")},
     )
+
+
+def cannot_write(folder: Path, error: OSError) -> str:
+    return f"Cannot keep the converted networks in {folder}: {error.strerror}. Name another folder in HF_ASSETS_CACHE"
 
 
 def _convert(title: str, build: Build, draft: Path) -> None:

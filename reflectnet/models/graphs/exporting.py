@@ -2,9 +2,11 @@
 
 import logging
 import pickle
+import signal
 import sys
 import warnings
 from pathlib import Path
+from typing import NoReturn
 
 import msgspec
 import onnx_ir as ir
@@ -12,9 +14,10 @@ import onnxscript.optimizer
 import torch
 
 from reflectnet.errors import UserError
-from reflectnet.models.graphs.cache import FACTS, TOKENIZER
+from reflectnet.models.graphs.cache import FACTS, TOKENIZER, cannot_write
 from reflectnet.models.graphs.quantising import quantise
 from reflectnet.models.network import VARYING, Network, Parts
+from reflectnet.system.hub import first_line
 
 _OPSET = 20  # the first with Gelu as one operator
 
@@ -50,17 +53,23 @@ def _traced(network: Network) -> ir.Model:
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C is for the program that started this one to report
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
+    folder = Path(sys.argv[1])
     try:
-        write(pickle.load(sys.stdin.buffer)(), Path(sys.argv[1]))
+        write(pickle.load(sys.stdin.buffer)(), folder)
     except UserError as error:
-        print(error)
-        sys.exit(1)
-    except (OSError, torch.onnx.OnnxExporterError) as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[0]
-        print(f"Cannot convert a network to int8, so ask with --dtype fp32: {cause}")
-        sys.exit(1)
+        _fail(str(error))
+    except OSError as error:
+        _fail(cannot_write(folder.parent, error))
+    except torch.onnx.OnnxExporterError as error:
+        _fail(f"Cannot convert to int8. Upgrade torch, or use --dtype fp32: {first_line(error.__cause__ or error)}")
+
+
+def _fail(message: str) -> NoReturn:
+    print(message)
+    sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from reflectnet.errors import UserError
 from reflectnet.models.network import Network
+from reflectnet.system.hub import first_line
 
 _ERRORS_ONLY = 3
 _SLOWER_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]  # than the operators that they replace, by a sixth
@@ -51,5 +52,5 @@ def _open(path: Path, thread_count: int) -> onnxruntime.InferenceSession:
             path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
         )
     except Exception as error:  # its errors share no other base
-        cause = str(error).splitlines()[0]
+        cause = first_line(error)
         raise UserError(f"{path.parent} is damaged. Delete it, and it will be made again: {cause}") from error
