@@ -48,7 +48,7 @@ class Agreement:
         support = _similarities(ballot) @ self.weights  # (members,)
         # Any two members are equals. Of equals the surer wins, and then the answer that stands first in the document.
         scores = self._scales.standardised(ballot)
-        best = np.flatnonzero(np.isclose(support, support.max()))
+        best = np.flatnonzero(np.isclose(support, support.max())).tolist()
         _, spans = min((-scores[member], ballot.votes[member].answer.short) for member in best)
         return spans
 
@@ -63,7 +63,7 @@ def _similarities(ballot: Ballot) -> NDArray[np.float64]:
     answers = [frozenset(" ".join(ballot.texts(vote.answer.short)).casefold().split()) for vote in ballot.votes]
     is_cast = np.array([not vote.is_lost for vote in ballot.votes])
     similarities = np.array([[_similarity(first, second) for second in answers] for first in answers])
-    return similarities * np.outer(is_cast, is_cast)
+    return np.where(np.outer(is_cast, is_cast), similarities, 0.0)
 
 
 def _similarity(first: frozenset[str], second: frozenset[str]) -> float:

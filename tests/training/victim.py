@@ -14,6 +14,7 @@ from reflectnet.cli.app import main
 
 STAGES = ["preparing", "mrc", "mining", "reflection", "finishing"]
 _OPENERS = {"prepare": "preparing", "mine": "mining", "_calibrate": "finishing", "_write_results": "finishing"}
+_OPENERS["describe_mined"] = "reflection"  # it reads what was mined, at every start
 
 
 def train_until(settings, fatal_stage, fatal_call, counts_path, environment=()):

@@ -12,6 +12,7 @@ import msgspec
 import onnx_ir as ir
 import onnxscript.optimizer
 import torch
+from transformers import PreTrainedModel
 
 from reflectnet.errors import UserError
 from reflectnet.models.graphs.cache import FACTS, TOKENIZER, cannot_write
@@ -38,7 +39,7 @@ def write(parts: Parts, folder: Path) -> None:
 
 def _traced(network: Network) -> ir.Model:
     for module in network.modules():
-        if hasattr(module, "set_attn_implementation"):
+        if isinstance(module, PreTrainedModel):
             module.set_attn_implementation("eager")  # the exporter loses track of fused attention's strides
     example = network.example()
     varying = [

@@ -40,7 +40,7 @@ def quantise(model: ir.Model, has_outliers: Callable[[str], bool]) -> None:
 def _weight_of_linear_layer(node: ir.Node) -> ir.Value | None:
     """torch writes such a layer as MatMul(inputs, Transpose(weight))."""
     second = node.inputs[1] if node.op_type == "MatMul" else None
-    transpose = second and second.producer()
+    transpose = second.producer() if second else None
     if transpose is None or transpose.op_type != "Transpose":
         return None
     weight = transpose.inputs[0]
@@ -98,6 +98,6 @@ class _Writer:
     def _constant(self, array: NDArray[np.generic]) -> ir.Value:
         name = f"quantised_{len(self._graph.initializers)}"
         tensor = ir.tensor(array, name=name)
-        value = ir.Value(name=name, shape=tensor.shape, type=ir.TensorType(tensor.dtype), const_value=tensor)
+        value = ir.Value(name=name, shape=ir.Shape(array.shape), type=ir.TensorType(tensor.dtype), const_value=tensor)
         self._graph.register_initializer(value)
         return value
