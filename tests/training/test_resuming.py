@@ -49,7 +49,7 @@ def test_ten_kills_spread_over_all_stages_change_nothing(context, encoder, tmp_p
     assert calm.keys() == killed.keys()
     assert [path for path in calm if calm[path] != killed[path]] == []
     last = json.loads((tmp_path / "calls.json").read_text())
-    assert last["mrc"] == 0 and last["mining"] < calls["mining"] / 4  # finished work was not done again
+    assert last["mrc"] == last["mined chunks"] == 0 < calls["mined chunks"]  # finished work was not done again
 
 
 def launch(context, count, settings, folder, victim=None, stage=None, moment=None):

@@ -19,7 +19,7 @@ _OPENERS["describe_mined"] = "reflection"  # it reads what was mined, at every s
 
 def train_until(settings, fatal_stage, fatal_call, counts_path, environment=()):
     os.environ.update(environment)
-    calls, stage = dict.fromkeys([None, *STAGES], 0), None
+    calls, stage = dict.fromkeys([None, *STAGES, "mined chunks"], 0), None
 
     def count(frame, *_):
         nonlocal stage
@@ -29,6 +29,7 @@ def train_until(settings, fatal_stage, fatal_call, counts_path, environment=()):
                 stage = frame.f_locals["task"].name
             stage = _OPENERS.get(name, stage)
             calls[stage] += 1
+            calls["mined chunks"] += module.endswith(".mining") and name == "work"
             if (stage, calls[stage]) == (fatal_stage, fatal_call):
                 os.kill(os.getpid(), signal.SIGKILL)
 
