@@ -104,13 +104,17 @@ class Runner:
 
         Nothing here waits for the device, and a thread builds each batch while the one before it is read.
         """
-        batches = in_batches(lengths, self.batch_size, self.device)
-        for places, sources, windows, on_host in build_ahead(partial(self._slice, excerpts), batches):
+
+        def read_batch(sliced: _Sliced) -> tuple[Sequence[Place], WindowBatch]:
+            places, sources, windows, on_host = sliced
             batch = Batch(*(field.to(self.device, non_blocking=True) for field in on_host))
             with self.runtime.autocast(), gpus.attention_for_any_length(self.device):
                 output = logits(places, batch) if logits else self.model.mrc(batch)
             questions = [place.question for place in places]
-            yield places, WindowBatch(self.model, questions, sources, windows, batch, output)
+            return places, WindowBatch(self.model, questions, sources, windows, batch, output)
+
+        batches = in_batches(lengths, self.runtime.batch_limit(self.batch_size), self.device)
+        yield from self.runtime.map(read_batch, build_ahead(partial(self._slice, excerpts), batches))
 
     @torch.no_grad()
     def score(self, shortlists: Sequence[Sequence[Candidate]], scorer: Scorer | None = None) -> list[list[Scored]]:

@@ -111,7 +111,7 @@ def _build(source: Source, dtype: torch.dtype) -> Parts:
 
 class Judge:
     def __init__(self, source: Source, runtime: Runtime) -> None:
-        parts = runtime.load("judge", source, _build)
+        parts = runtime.load("judge", source, _build, is_large=True)
         self._runtime = runtime
         self._tokenizer = plain_tokenizer(parts.tokenizer)
         self._encoder = parts.networks["encoder"]

@@ -62,10 +62,14 @@ class MeanPooler:
         by_length = sorted(range(len(ids)), key=lambda index: len(ids[index]))
         vectors = torch.empty(len(ids), self._facts["size"])
         batch_size = self._runtime.batch_limit(_BATCH_SIZE)
-        for first in range(0, len(ids), batch_size):
-            indices = by_length[first : first + batch_size]
-            rows = [ids[index] for index in indices]
-            batch = Batch.of(rows, rows, self._facts["padding"], self._runtime.device)
-            with self._runtime.autocast():
-                vectors[indices] = self._network(batch.ids, batch.attention)[0].cpu()
+        batches = [by_length[first : first + batch_size] for first in range(0, len(ids), batch_size)]
+        by_batch = self._runtime.map(self._sums, ([ids[index] for index in indices] for indices in batches))
+        for indices, sums in zip(batches, by_batch, strict=True):
+            vectors[indices] = sums
         return nn.functional.normalize(vectors).numpy()
+
+    def _sums(self, rows: Sequence[NDArray[np.int64]]) -> Tensor:
+        batch = Batch.of(rows, rows, self._facts["padding"], self._runtime.device)
+        with self._runtime.autocast():
+            sums: Tensor = self._network(batch.ids, batch.attention)[0]
+        return sums.cpu()

@@ -68,8 +68,10 @@ class Ranker:
         device = self._runtime.device
         batch_tokens = self._runtime.batch_limit(_CPU_BATCH_TOKENS if device.type == "cpu" else _BATCH_TOKENS)
         scores = torch.empty(len(texts), device=device)
-        for indices in _batches_by_length([len(pair) for pair in pairs], batch_tokens):
-            scores[indices] = self._score([pairs[index] for index in indices])
+        batches = list(_batches_by_length([len(pair) for pair in pairs], batch_tokens))
+        by_batch = self._runtime.map(self._score, ([pairs[index] for index in indices] for indices in batches))
+        for indices, batch_scores in zip(batches, by_batch, strict=True):
+            scores[indices] = batch_scores
         return scores.cpu().numpy()
 
     def _score(self, pairs: Sequence[Encoding]) -> Tensor:

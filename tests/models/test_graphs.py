@@ -118,6 +118,16 @@ def test_neither_the_batch_size_nor_other_questions_change_a_confidence_at_all(f
     assert [(answer.text, answer.confidence) for answer in alone] == [(a.text, a.confidence) for a in together]
 
 
+def test_the_number_of_cores_changes_no_confidence(folder):
+    expected = Reader.from_pretrained(folder).ask(QUESTIONS, TEXTS, always_answer=True)
+    torch.set_num_threads(3)
+    try:
+        answers = Reader.from_pretrained(folder).ask(QUESTIONS, TEXTS, always_answer=True)
+    finally:
+        torch.set_num_threads(1)
+    assert [answer.confidence for answer in answers] == pytest.approx([a.confidence for a in expected], abs=1e-6)
+
+
 def test_a_converted_model_starts_without_the_slow_imports(folder):
     script = (
         "import sys, reflectnet; reflectnet.Reader.from_pretrained(sys.argv[1]).warm_up(); "

@@ -22,7 +22,7 @@ TOKENIZER = "tokenizer.json"
 FACTS = "facts.json"
 
 
-def converted(title: str, identity: object, build: Build) -> Parts:
+def converted(title: str, identity: object, build: Build, thread_count: int = 1) -> Parts:
     """What `build` gives, with a graph for each network. `identity` is JSON, and changes whenever the weights do."""
     digest = hashlib.sha256(msgspec.json.encode([VERSION, title, identity])).hexdigest()
     folder = Path(constants.HF_ASSETS_CACHE, "reflectnet", f"{title}-{digest[:24]}")
@@ -33,7 +33,7 @@ def converted(title: str, identity: object, build: Build) -> Parts:
     return Parts(
         tokenizer=(folder / TOKENIZER).read_text("utf-8"),
         facts=msgspec.json.decode((folder / FACTS).read_bytes()),
-        networks={path.stem: Graph(path) for path in folder.glob("*.onnx")},
+        networks={path.stem: Graph(path, thread_count) for path in folder.glob("*.onnx")},
     )
 
 

@@ -19,10 +19,10 @@ _SLOWER_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]  # than the operator
 class Graph(Network):
     """Its file is opened in the background, beside other graphs and whatever else the start has to do."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, thread_count: int = 1) -> None:
         super().__init__()
         opener = ThreadPoolExecutor(1)
-        self._opening = opener.submit(_open, path, torch.get_num_threads())
+        self._opening = opener.submit(_open, path, thread_count)
         opener.shutdown(wait=False)
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
