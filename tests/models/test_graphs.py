@@ -81,6 +81,12 @@ def test_a_huge_or_empty_token_costs_the_others_no_precision(tmp_path):
     assert 0 < errors.max() < 0.02
 
 
+def test_the_largest_products_are_summed_rightly_on_this_processor(tmp_path):
+    layer = Layer(outliers=False)
+    layer.linear.weight.data.fill_(1)
+    assert error_by_token(layer, torch.ones(1, 20, 256), tmp_path / "layer").max() < 1e-4
+
+
 def test_an_outlier_costs_only_its_own_block_precision_where_a_layer_is_known_to_have_them(tmp_path):
     errors = {}
     for outliers in (False, True):

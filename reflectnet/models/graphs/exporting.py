@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import msgspec
+import numpy as np
 import onnx_ir as ir
 import onnxscript.optimizer
 import torch
@@ -16,10 +17,12 @@ from transformers import PreTrainedModel
 
 from reflectnet.errors import UserError
 from reflectnet.models.graphs.cache import FACTS, TOKENIZER, cannot_write
+from reflectnet.models.graphs.graph import PROBE, PROBE_SHAPE
 from reflectnet.models.graphs.quantising import quantise
 from reflectnet.models.network import VARYING, Network, Parts
 from reflectnet.system.hub import first_line
 
+_IR_VERSION = 10
 _OPSET = 20  # the first with Gelu as one operator
 
 
@@ -27,6 +30,7 @@ def write(parts: Parts, folder: Path) -> None:
     folder.mkdir()
     (folder / TOKENIZER).write_text(parts.tokenizer, "utf-8")
     (folder / FACTS).write_bytes(msgspec.json.encode(parts.facts))
+    ir.save(_probe(), folder / PROBE, format="protobuf")
     for name, network in parts.networks.items():
         model = _traced(network.eval())
         quantise(model, network.has_outliers)
@@ -35,6 +39,17 @@ def write(parts: Parts, folder: Path) -> None:
             node.metadata_props.clear()  # stack traces, which are most of the file
         # Weights in a file of their own are mapped, not copied.
         ir.save(model, folder / f"{name}.onnx", external_data=f"{name}.weights")
+
+
+def _probe() -> ir.Model:
+    """Its inputs, times weights that are all 127."""
+    inputs = ir.val("inputs", ir.DataType.UINT8, PROBE_SHAPE)
+    weights = ir.val("weights", const_value=ir.tensor(np.full(PROBE_SHAPE[::-1], 127, np.int8)))
+    product = ir.node("MatMulInteger", [inputs, weights], outputs=[ir.val("sums", ir.DataType.INT32)])
+    graph = ir.Graph(
+        [inputs], product.outputs, nodes=[product], initializers=[weights], opset_imports={"": _OPSET}, name="probe"
+    )
+    return ir.Model(graph, ir_version=_IR_VERSION)
 
 
 def _traced(network: Network) -> ir.Model:

@@ -12,6 +12,9 @@ from reflectnet.errors import UserError
 from reflectnet.models.network import Network
 from reflectnet.system.hub import first_line
 
+PROBE = "overflow.probe"
+"""A graph that lies beside the others, and sums the largest 8-bit products."""
+PROBE_SHAPE = 16, 64
 _ERRORS_ONLY = 3
 _SLOWER_FUSIONS = ["SkipLayerNormFusion", "BiasGeluFusion"]  # than the operators that they replace, by a sixth
 
@@ -43,10 +46,23 @@ def _open(path: Path, thread_count: int) -> onnxruntime.InferenceSession:
     options.intra_op_num_threads = thread_count
     # Its threads would go on spinning after a run, while the next network needs their cores.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # Without VNNI, sums of 8-bit products can overflow unnoticed. There, this picks a kernel in which they cannot.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    if _overflows(path.with_name(PROBE)):
+        options.add_session_config_entry("session.x64quantprecision", "1")  # a slower kernel, in which they cannot
     # It would keep a plan of memory for every length of text that it has seen.
     options.enable_mem_pattern = False
+    return _session(path, options)
+
+
+def _overflows(probe: Path) -> bool:
+    """On x86 processors without VNNI, sums of 8-bit products can overflow with no sign."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    inputs = np.full(PROBE_SHAPE, 255, np.uint8)
+    [sums] = _session(probe, options).run(None, {"inputs": inputs})
+    return bool((sums != 255 * 127 * PROBE_SHAPE[1]).any())
+
+
+def _session(path: Path, options: onnxruntime.SessionOptions) -> onnxruntime.InferenceSession:
     try:
         return onnxruntime.InferenceSession(
             path, options, ["CPUExecutionProvider"], disabled_optimizers=_SLOWER_FUSIONS
