@@ -13,7 +13,7 @@ from reflectnet.documents.loading import load
 from reflectnet.errors import UserError
 from reflectnet.reading.answer import Answer
 from reflectnet.retrieval.collection import InMemory
-from reflectnet.retrieval.finding import Findings
+from reflectnet.retrieval.finding import PAGE_CHUNKS, Findings
 from reflectnet.retrieval.vectors import Embeds
 from reflectnet.system import progress
 
@@ -23,8 +23,8 @@ Read = Callable[[Sequence[Question]], list[Reply]]
 class WordsOnly(InMemory):
     """A collection that never finds by meaning."""
 
-    def find(self, question: str, embedder: Embeds | None, count: int) -> Findings:
-        return super().find(question, None, count)
+    def find(self, question: str, embedder: Embeds | None, count: int, page_chunks: int = PAGE_CHUNKS) -> Findings:
+        return super().find(question, None, count, page_chunks)
 
 
 def ours(model: str | None, words_only: bool, speed: Any, device: str | None, dtype: Any) -> Read:

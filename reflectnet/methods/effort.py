@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from reflectnet.config import Speed
+from reflectnet.retrieval.finding import PAGE_CHUNKS
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Effort:
     """The most that reflection chooses among, if that is fewer than the model's own number."""
     ranked_chunks: int
     """With a judge: how many of the chunks that words and meaning propose are ranked."""
+    page_chunks: int
+    """A lone document of up to this many is searched by its words alone, and is not embedded."""
     judged_chunks: int
     """How many of the best the judge may read."""
     screens: bool
@@ -54,6 +57,7 @@ EXHAUSTIVE = Effort(
     checked_rounds=3,
     max_candidates=None,
     ranked_chunks=200,
+    page_chunks=PAGE_CHUNKS,
     judged_chunks=6,
     screens=False,
 )
@@ -65,6 +69,7 @@ BALANCED = Effort(
     checked_rounds=3,
     max_candidates=None,
     ranked_chunks=12,
+    page_chunks=PAGE_CHUNKS,
     judged_chunks=4,
     screens=True,
 )
@@ -76,6 +81,7 @@ FAST = Effort(
     checked_rounds=0,
     max_candidates=2,
     ranked_chunks=6,
+    page_chunks=1000,
     judged_chunks=0,
     screens=False,
 )

@@ -9,7 +9,7 @@ import numpy as np
 
 from reflectnet.documents.document import Document
 from reflectnet.retrieval import engine, finding
-from reflectnet.retrieval.finding import Findings
+from reflectnet.retrieval.finding import PAGE_CHUNKS, Findings
 from reflectnet.retrieval.fragments import fragments, narrowed
 from reflectnet.retrieval.scope import SMALL as SMALL
 from reflectnet.retrieval.scope import Chunked, Scope
@@ -36,8 +36,11 @@ class Collection(Protocol):
     def select(self, question: str) -> Selection:
         """All of a small collection, or else its documents narrowed to what BM25 finds."""
 
-    def find(self, question: str, embedder: Embeds | None, count: int) -> Findings:
-        """The best `count` chunks, by words and by meaning. Without an embedder, by words alone."""
+    def find(self, question: str, embedder: Embeds | None, count: int, page_chunks: int = PAGE_CHUNKS) -> Findings:
+        """The best `count` chunks, by words and by meaning. Without an embedder, by words alone.
+
+        So is a lone document of up to `page_chunks`.
+        """
 
     def within(self, patterns: Sequence[str]) -> "Collection":
         """Only the files that are, lie under, or match one of these paths or globs. With no patterns, all of them."""
@@ -72,9 +75,9 @@ class InMemory:
             return self._all
         return narrowed_selection(self._scope, question)
 
-    def find(self, question: str, embedder: Embeds | None, count: int) -> Findings:
+    def find(self, question: str, embedder: Embeds | None, count: int, page_chunks: int = PAGE_CHUNKS) -> Findings:
         """The chunks are embedded when a question first needs it."""
-        return finding.find(self._scope, question, embedder, count, self._vectors)
+        return finding.find(self._scope, question, embedder, count, self._vectors, page_chunks)
 
     def within(self, patterns: Sequence[str]) -> "InMemory":
         if not patterns:

@@ -14,7 +14,7 @@ from reflectnet.retrieval.scope import Located, Scope
 from reflectnet.retrieval.vectors import ChunkVectors, Embeds
 
 FUSION_OFFSET = 10  # a rank counts for 1 / (this + rank); the larger, the more it matters that both rankings agree
-UNEMBEDDED_PAGE_CHUNKS = 150  # a lone document of up to this many costs more to embed than to rank outright
+PAGE_CHUNKS = 150  # a lone document of up to this many costs more to embed than to rank outright
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,14 @@ def find(
     embedder: Embeds | None,
     count: int,
     vectors_of: Callable[[Embeds], ChunkVectors | None],
+    page_chunks: int,
 ) -> Findings:
     """The best `count` chunks. `vectors_of` gives the scope's vectors, if any, and is called only if they matter."""
     if count < 1:
         raise ValueError(f"count is {count}, and must be at least 1")
     candidates = _by_words(scope, question)
     is_partial = len(candidates) > count or scope.has_more_chunks_than(count)
-    is_one_page = len(scope.keys) == 1 and not scope.has_more_chunks_than(UNEMBEDDED_PAGE_CHUNKS)
+    is_one_page = len(scope.keys) == 1 and not scope.has_more_chunks_than(page_chunks)
     meaning_is_complete = not is_partial or is_one_page
     if embedder is not None and not meaning_is_complete:
         vectors = vectors_of(embedder)

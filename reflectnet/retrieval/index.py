@@ -11,7 +11,7 @@ from reflectnet.documents.document import Document
 from reflectnet.errors import UserError
 from reflectnet.retrieval import analysis, engine, finding
 from reflectnet.retrieval.collection import Selection, narrowed_selection
-from reflectnet.retrieval.finding import Findings
+from reflectnet.retrieval.finding import PAGE_CHUNKS, Findings
 from reflectnet.retrieval.index_folder import last_commit, read_manifest
 from reflectnet.retrieval.index_store import IndexStore
 from reflectnet.retrieval.scope import Scope
@@ -87,7 +87,7 @@ class Index:
         view = self._view()
         return view.whole if view.scope.is_small else narrowed_selection(view.scope, question)
 
-    def find(self, question: str, embedder: Embeds | None, count: int) -> Findings:
+    def find(self, question: str, embedder: Embeds | None, count: int, page_chunks: int = PAGE_CHUNKS) -> Findings:
         """By meaning, it finds only what has stored vectors from this embedder. It embeds nothing but the question."""
         view = self._view()
 
@@ -95,7 +95,7 @@ class Index:
             stored = self._latest.vectors()
             return view.vectors(stored) if stored and stored.manifest.embedder == embedder.name else None
 
-        return finding.find(view.scope, question, embedder, count, vectors_of)
+        return finding.find(view.scope, question, embedder, count, vectors_of, page_chunks)
 
     def within(self, patterns: Sequence[str]) -> "Index":
         """Only the files that are, lie under, or match one of these paths or globs, now and after any update."""

@@ -58,7 +58,8 @@ class Search(NamedTuple):
 
 
 def search(wording: Wording, collection: Collection, networks: Networks, effort: Effort) -> Search:
-    findings = collection.find(wording.text, networks.embedder, int(_WIDER_BY_WORDS * effort.ranked_chunks))
+    count = int(_WIDER_BY_WORDS * effort.ranked_chunks)
+    findings = collection.find(wording.text, networks.embedder, count, effort.page_chunks)
     has_meaning = findings.meaning_is_complete and any(hit.meaning_rank for hit in findings.hits)
     hits = list(findings.hits[: effort.ranked_chunks] if has_meaning else findings.hits)
     if _has_twins(hits[:_LEAST_KEPT]):

@@ -11,6 +11,7 @@ from transformers import AutoModelForSeq2SeqLM
 from reflectnet import Reader, parse
 from reflectnet.methods.base import Question
 from reflectnet.methods.effort import BALANCED, FAST
+from reflectnet.models.embedder import Embedder
 from reflectnet.models.judge import Judge, Judgement, Quiz
 from reflectnet.models.pretrained import Source
 from reflectnet.models.ranker import Ranker
@@ -130,6 +131,17 @@ def test_the_number_that_opens_a_clause_is_never_proposed_as_the_answer(propose,
     )
     _, candidates = propose("What is the cap?", [contract], replace(UNSCREENED, answers=5, judged_chunks=8))
     assert candidates and {text for candidate in candidates for text in candidate.texts}.isdisjoint(numbers)
+
+
+def test_fast_does_not_embed_a_long_page(propose, judged, monkeypatch):
+    embedded = []
+    monkeypatch.setattr(Embedder, "passages", lambda _, texts: embedded.extend(texts) or np.ones((len(texts), 2), "f"))
+    monkeypatch.setattr(Embedder, "question", lambda *_: np.ones(2, "f"))
+    page = file("a.md", *(f"Lake {number} froze." for number in range(200)))
+    propose("Which lake froze?", [page], FAST)
+    assert len(embedded) < 10
+    propose("Which lake froze?", [page])
+    assert len(embedded) > 200
 
 
 def test_fast_never_asks_the_judge(propose, judged):
