@@ -36,7 +36,7 @@ def test_a_file_as_people_save_it_has_the_same_text(tmp_path, name, content):
     ("content", "message"),
     [
         (b"GIF89a\x01\0\x01\0\0\0", "a binary file"),
-        (gzip.compress(b"text"), "a binary file"),
+        (gzip.compress(b"text", mtime=0), "a binary file"),
     ],
 )
 def test_a_file_that_is_no_text_is_named(tmp_path, content, message):
