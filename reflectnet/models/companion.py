@@ -12,6 +12,7 @@ from reflectnet.errors import UserError
 from reflectnet.models.pretrained import check_weights, load_tokenizer, quietly
 from reflectnet.models.sources import Source, locate, pinned
 from reflectnet.system.hub import explain_model
+from reflectnet.windows.tokenizer import plain_tokenizer
 
 
 def load_companion(source: Source, builder: Any, dtype: torch.dtype = torch.float32) -> tuple[Source, Tokenizer, Any]:
@@ -38,15 +39,6 @@ def load_companion(source: Source, builder: Any, dtype: torch.dtype = torch.floa
         raise UserError(f"Cannot load '{source.name}': {explain_model(error)}") from error
     check_weights(source, report)
     return pinned(source), plain_tokenizer(tokenizer.backend_tokenizer.to_str()), network.eval()
-
-
-def plain_tokenizer(definition: str) -> Tokenizer:
-    """From the content of a tokenizer.json. It neither pads nor cuts."""
-    tokenizer = Tokenizer.from_str(definition)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
-    tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
-    return tokenizer
 
 
 def cast_linear_layers(network: nn.Module, dtype: torch.dtype) -> None:

@@ -1,6 +1,5 @@
 """A model with its two stages as converted graphs. Such a model answers, but cannot be trained or saved."""
 
-import hashlib
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from reflectnet.models.pretrained import Pretrained
 from reflectnet.models.reflection import ReflectionModel, ReflectionShape
 from reflectnet.models.scorer import Scorer
 from reflectnet.models.sources import Source, identity
+from reflectnet.system.files import digest_of
 from reflectnet.windows.tokenizer import WordTokenizer
 
 
@@ -34,7 +34,7 @@ def load_converted(place: Path | Source) -> Model:
     reads_window = manifest.reflection and "encoder" not in manifest.reflection.without
     stages = ["mrc", "reflection"] if reads_window else ["mrc"]
     with opening(place):
-        digests = [_digest(place / f"{stage}.safetensors") for stage in stages]
+        digests = [digest_of(place / f"{stage}.safetensors") for stage in stages]
         settings = manifest.adapters, manifest.windows, manifest.markers, manifest.reflection if reads_window else None
         parts = converted("reader", [identity(source), digests, settings], partial(_build, place))
         model = _first_stage(source, parts)
@@ -72,11 +72,6 @@ def _first_stage(source: Source, parts: Parts) -> Model:
         msgspec.convert(facts["windows"], WindowConfig),
         _Mrc(parts.networks["mrc"]),
     )
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 class _MrcNetwork(Network):

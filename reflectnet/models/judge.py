@@ -16,11 +16,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from reflectnet.errors import UserError
 from reflectnet.models.batch import pad
-from reflectnet.models.companion import load_companion, plain_tokenizer
+from reflectnet.models.companion import load_companion
 from reflectnet.models.network import REPLY_TOKENS, TOKENS, Network, Parts, token_rows
 from reflectnet.models.runtime import Runtime
 from reflectnet.models.sources import Source
 from reflectnet.models.t5 import ANSWER_PROMPT, YES_NO_PROMPT, Decoder, answer_likelihoods
+from reflectnet.windows.tokenizer import plain_tokenizer
 
 _JUDGE_PROMPT = (
     '{text}\nDoes that passage have the information to answer the question "{question}"?\nOPTIONS:\n- no\n- yes'

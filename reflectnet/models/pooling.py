@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from reflectnet.models.batch import Batch
-from reflectnet.models.companion import cast_linear_layers, load_companion, plain_tokenizer
+from reflectnet.models.companion import cast_linear_layers, load_companion
 from reflectnet.models.network import Network, Parts, token_rows
 from reflectnet.models.runtime import Runtime
 from reflectnet.models.sources import Source
+from reflectnet.windows.tokenizer import plain_tokenizer
 
 _MAX_LENGTH = 256  # sub-words
 _BATCH_SIZE = 8

@@ -11,11 +11,12 @@ from torch import Tensor
 
 from reflectnet.errors import UserError
 from reflectnet.models.batch import Batch
-from reflectnet.models.companion import cast_linear_layers, load_companion, plain_tokenizer
+from reflectnet.models.companion import cast_linear_layers, load_companion
 from reflectnet.models.encoder import reads_segments
 from reflectnet.models.network import Network, Parts, token_rows
 from reflectnet.models.runtime import Runtime
 from reflectnet.models.sources import Source, pinned
+from reflectnet.windows.tokenizer import plain_tokenizer
 
 _MAX_LENGTH = 320  # sub-words of a question and a text together
 _BATCH_TOKENS = 2**14

@@ -1,6 +1,7 @@
 """Files that are written whole or not at all, and work that processes share through them."""
 
 import glob
+import hashlib
 import os
 import shutil
 import stat
@@ -64,6 +65,12 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_whole(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+
+
+def digest_of(path: Path) -> str:
+    """Of a file's content."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def check_output(

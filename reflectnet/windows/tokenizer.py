@@ -54,9 +54,9 @@ class WordTokenizer:
         self._arguments = (definition, padding, unknown, markers)
         self.markers = markers
         # For words that follow a space, and for those that do not, such as the "," of "1932,".
-        self._spaced = _load(definition)
+        self._spaced = plain_tokenizer(definition)
         unspaced_definition = _without_prefix_space(definition)
-        self._unspaced = self._spaced if unspaced_definition == definition else _load(unspaced_definition)
+        self._unspaced = self._spaced if unspaced_definition == definition else plain_tokenizer(unspaced_definition)
         added_tokens = self._spaced.get_added_tokens_decoder()
         self._special_ids = {token_id for token_id, token in added_tokens.items() if token.special} - {unknown}
         self._remembered: dict[str, dict[str, bytes]] = {" ": {}, "": {}}  # by what precedes a word, and the word
@@ -254,7 +254,8 @@ def _without_prefix_space(definition: str) -> str:
     return re.sub(r'("pre_tokenizer":\{"type":"ByteLevel","add_prefix_space":)true', r"\1false", definition)
 
 
-def _load(definition: str) -> Tokenizer:
+def plain_tokenizer(definition: str) -> Tokenizer:
+    """From the content of a tokenizer.json. It neither pads nor cuts."""
     tokenizer = Tokenizer.from_str(definition)
     tokenizer.no_truncation()
     tokenizer.no_padding()

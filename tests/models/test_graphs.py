@@ -205,9 +205,11 @@ def test_changed_weights_in_a_folder_are_another_source(ranker, tmp_path):
 
 
 def test_a_damaged_graph_names_the_folder_to_delete(tmp_path):
-    (tmp_path / "ranker.onnx").write_bytes(b"no graph")
-    with pytest.raises(UserError, match=f"{tmp_path} is damaged. Delete it"):
-        Graph(tmp_path / "ranker.onnx")(torch.ones(1, 3))
+    folder = tmp_path / "converted"
+    exporting.write(Parts("", {}, {}), folder)  # with a sound probe, so that it is the graph that fails
+    (folder / "ranker.onnx").write_bytes(b"no graph")
+    with pytest.raises(UserError, match=f"{folder} is damaged. Delete it"):
+        Graph(folder / "ranker.onnx")(torch.ones(1, 3))
 
 
 def test_int8_is_for_a_cpu_and_only_by_default_where_the_model_prefers_it():

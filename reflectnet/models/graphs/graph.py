@@ -47,7 +47,7 @@ def _open(path: Path, thread_count: int) -> onnxruntime.InferenceSession:
     # Its threads would go on spinning after a run, while the next network needs their cores.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     if _overflows(path.with_name(PROBE)):
-        options.add_session_config_entry("session.x64quantprecision", "1")  # a slower kernel, in which they cannot
+        options.add_session_config_entry("session.x64quantprecision", "1")  # a slower kernel, in which no sum overflows
     # It would keep a plan of memory for every length of text that it has seen.
     options.enable_mem_pattern = False
     return _session(path, options)

@@ -1,6 +1,5 @@
 """The files that a table has rows for: named ones, or those of an index. Each is opened only in its turn."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Sequence
@@ -17,6 +16,7 @@ from reflectnet.errors import UserError
 from reflectnet.retrieval import engine
 from reflectnet.retrieval.index import Index
 from reflectnet.system import progress
+from reflectnet.system.files import digest_of
 from reflectnet.system.terminal import harmless
 
 _LEFT_OUT = "Left out "
@@ -52,8 +52,7 @@ class _File:
         if self.fault:
             raise Unreadable(self.fault)
         try:
-            with Path(self.name).open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
+            return digest_of(Path(self.name))
         except OSError as error:
             raise Unreadable(error.strerror) from error
 
