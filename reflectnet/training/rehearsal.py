@@ -1,5 +1,6 @@
 """A rehearsal: the real recipe through every stage, on the real devices, but on the first few hundred questions."""
 
+import math
 import shutil
 import sys
 import time
@@ -182,9 +183,11 @@ def _sum_over_processes(stages: list[Stage]) -> list[Stage]:
     subwords: Counter[int] = Counter()
     for number, other in gather_object(list(enumerate(stages))):
         # Each process left out its own slow steps, so its counts are scaled from its seconds to this one's.
+        # Rounding up keeps a stage that the others had all but finished when this process came to it.
         if other.seconds:
-            windows[number] += round(other.windows * stages[number].seconds / other.seconds)
-            subwords[number] += round(other.subwords * stages[number].seconds / other.seconds)
+            scale = stages[number].seconds / other.seconds
+            windows[number] += math.ceil(other.windows * scale)
+            subwords[number] += math.ceil(other.subwords * scale)
     return [stage._replace(windows=windows[number], subwords=subwords[number]) for number, stage in enumerate(stages)]
 
 

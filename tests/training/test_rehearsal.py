@@ -43,6 +43,14 @@ def test_two_processes_count_the_windows_of_both_and_report_once(encoder, tmp_pa
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_stage_that_another_process_had_all_but_finished_keeps_its_windows(monkeypatch):
+    late = estimate.Stage("Mining", 0.001, windows=0, subwords=0, whole_seconds=0.005)
+    early = estimate.Stage("Mining", 0.2, windows=60, subwords=3000, whole_seconds=1.0)
+    monkeypatch.setattr(rehearsal, "gather_object", lambda numbered: [*numbered, (0, early)])
+    [stage] = rehearsal._sum_over_processes([late])
+    assert stage.windows == 1
+
+
 def test_the_estimated_cache_is_near_that_of_the_whole_run(command, encoder, tmp_path):
     recipe, *overrides = tiny_settings(encoder, tmp_path / "run")
     figures = rehearse(settings(recipe, overrides), 48)
