@@ -160,6 +160,8 @@ class Config(Section, frozen=True):
     """Replaces every dropout rate of the encoder."""
     numbered_passages: Annotated[int, Meta(ge=0, le=1000)] = 0
     """So many of a page's first paragraphs, tables and lists get their number in their marker, as in BERT-joint."""
+    table_headers: bool = True
+    """Whether each cell of a table is read after its column's header. If not, a page has only its own words."""
     speed: Speed = "balanced"
     """How much of a long document the model reads by default, and in dev. Mining does not depend on it."""
     data: DataConfig = DataConfig()

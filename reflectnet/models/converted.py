@@ -37,7 +37,7 @@ def load_converted(place: Path | Source) -> Model:
         digests = [digest_of(place / f"{stage}.safetensors") for stage in stages]
         settings = manifest.adapters, manifest.windows, manifest.markers, manifest.reflection if reads_window else None
         parts = converted("reader", [identity(source), digests, settings], partial(_build, place))
-        model = _first_stage(source, parts)
+        model = _first_stage(source, parts, manifest.table_headers)
         if manifest.reflection:
             state_size = parts.facts["state_size"] if reads_window else manifest.reflection.given_state_size
             model.reflection = _Reflection(parts.networks.get("reflection"), manifest.reflection, state_size)
@@ -64,11 +64,11 @@ def _build(name: str | Path) -> Parts:
     return Parts(model.pretrained.tokenizer.backend_tokenizer.to_str(), facts, networks)
 
 
-def _first_stage(source: Source, parts: Parts) -> Model:
+def _first_stage(source: Source, parts: Parts, table_headers: bool = True) -> Model:
     facts = parts.facts
     return Model(
         Pretrained(source, tokenizer=None, network=None),
-        WordTokenizer(parts.tokenizer, facts["padding"], facts["unknown"], facts["markers"]),
+        WordTokenizer(parts.tokenizer, facts["padding"], facts["unknown"], facts["markers"], table_headers),
         msgspec.convert(facts["windows"], WindowConfig),
         _Mrc(parts.networks["mrc"]),
     )

@@ -12,7 +12,7 @@ from torch import Tensor
 from reflectnet.errors import UserError
 from reflectnet.models.scorer import Scorer
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 
 # Up to format 4 a scorer knew its features only by their order, which was this.
 _TYPES = "no_answer", "long_only", "single_span", "multi_span", "yes", "no"
@@ -63,6 +63,8 @@ def manifest(stored: dict[str, Any], path: Path) -> dict[str, Any]:
         stored = _from_format_4(stored, path.parent)
     if version <= 5:
         stored["prefers_int8"] = False
+    if version <= 6:
+        stored["table_headers"] = True
     return stored | {"format_version": FORMAT_VERSION}
 
 

@@ -54,6 +54,7 @@ class Manifest(Struct):
     adapters: AdapterConfig
     windows: WindowConfig
     markers: dict[str, str]
+    table_headers: bool
     reflection: ReflectionShape | None
     speed: Speed
     prefers_int8: bool
@@ -98,10 +99,11 @@ class Model:
         windows: WindowConfig,
         adapters: AdapterConfig,
         markers: Mapping[str, str] = MARKERS,
+        table_headers: bool = True,
     ) -> "Model":
         source = pretrained.tokenizer
         definition = source.backend_tokenizer.to_str()
-        tokenizer = WordTokenizer(definition, source.pad_token_id, source.unk_token_id, markers)
+        tokenizer = WordTokenizer(definition, source.pad_token_id, source.unk_token_id, markers, table_headers)
         mrc = MrcModel(Encoder(pretrained.transformer, adapters, "mrc"), pretrained.span_head())
         return cls(pretrained, tokenizer, windows, mrc.eval())
 
@@ -127,7 +129,9 @@ class Model:
         manifest = read_manifest(folder)
         with opening(folder):
             pretrained = load_pretrained(manifest.encoder_in(folder), dropout, weights=bool(manifest.adapters.rank))
-            model = cls.from_encoder(pretrained, manifest.windows, manifest.adapters, manifest.markers)
+            model = cls.from_encoder(
+                pretrained, manifest.windows, manifest.adapters, manifest.markers, manifest.table_headers
+            )
             model.mrc.restore(migrations.mrc_weights(load_file(folder / "mrc.safetensors"), model.mrc.tuned()))
             if manifest.reflection:
                 model.reflection = ReflectionModel(model.mrc.encoder, manifest.reflection).eval()
@@ -200,6 +204,7 @@ class Model:
             adapters=adapters,
             windows=self.windows,
             markers=dict(self.tokenizer.markers),
+            table_headers=self.tokenizer.table_headers,
             reflection=self.reflection.shape if self.reflection else None,
             speed=self.speed,
             prefers_int8=self.prefers_int8,

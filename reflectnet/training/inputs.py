@@ -125,25 +125,25 @@ def starting_encoder(config: Config) -> Model:
     else:
         pretrained = load_pretrained(source_of(config.encoder), config.dropout)
         model = Model.from_encoder(pretrained, config.windows, config.adapters)
-    _number_passages(model, config)
+    _choose_insertions(model, config)
     longest = model.pretrained.max_length()
     if config.windows.length > longest:
         raise UserError(f"windows.length is {config.windows.length}, but {config.encoder} reads at most {longest}")
     return model
 
 
-def _number_passages(model: Model, config: Config) -> None:
-    """A model that is trained further keeps any numbers that it had."""
+def _choose_insertions(model: Model, config: Config) -> None:
+    """Markers and table headers. A model that is trained further keeps any numbers that it had."""
     markers = dict(model.tokenizer.markers)
     for kind in markers.keys() & {"paragraph", "table", "list"}:
         markers |= {
             f"{kind} {number}": f"{markers[kind]} {number}" for number in range(1, config.numbered_passages + 1)
         }
-    if markers == model.tokenizer.markers:
-        return
-    if config.mrc.epochs == 0:
+    if config.mrc.epochs == 0 and markers != model.tokenizer.markers:
         raise UserError(f"{config.encoder} was not trained with so many numbered_passages. Lower it, or set mrc.epochs")
-    model.tokenizer = model.tokenizer.with_markers(dict(sorted(markers.items())))
+    if config.mrc.epochs == 0 and config.table_headers != model.tokenizer.table_headers:
+        raise UserError(f"{config.encoder} was trained with the other table_headers. Change it, or set mrc.epochs")
+    model.tokenizer = model.tokenizer.inserting(dict(sorted(markers.items())), config.table_headers)
 
 
 def _first_stage_of(folder: Path, config: Config) -> Model:

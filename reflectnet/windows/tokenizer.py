@@ -49,10 +49,16 @@ class PairFormat(NamedTuple):
 
 
 class WordTokenizer:
-    def __init__(self, definition: str, padding: int, unknown: int | None, markers: Mapping[str, str]) -> None:
-        """`definition` is the content of a tokenizer.json. `markers` stand before passages, by their kind."""
-        self._arguments = (definition, padding, unknown, markers)
+    def __init__(
+        self, definition: str, padding: int, unknown: int | None, markers: Mapping[str, str], table_headers: bool = True
+    ) -> None:
+        """`definition` is the content of a tokenizer.json. `markers` stand before passages, by their kind.
+
+        With `table_headers`, each cell is read after its cue, which is its column's header.
+        """
+        self._vocabulary = (definition, padding, unknown)
         self.markers = markers
+        self.table_headers = table_headers
         # For words that follow a space, and for those that do not, such as the "," of "1932,".
         self._spaced = plain_tokenizer(definition)
         unspaced_definition = _without_prefix_space(definition)
@@ -60,16 +66,17 @@ class WordTokenizer:
         added_tokens = self._spaced.get_added_tokens_decoder()
         self._special_ids = {token_id for token_id, token in added_tokens.items() if token.special} - {unknown}
         self._remembered: dict[str, dict[str, bytes]] = {" ": {}, "": {}}  # by what precedes a word, and the word
-        self.fingerprint = hashlib.sha256(f"{self._spaced.to_str()}{sorted(markers.items())}".encode()).hexdigest()
+        inserted = f"{sorted(markers.items())}{'' if table_headers else ' and no headers'}"
+        self.fingerprint = hashlib.sha256(f"{self._spaced.to_str()}{inserted}".encode()).hexdigest()
         self.pair = self._pair_format(padding)
 
-    def __reduce__(self) -> tuple[type["WordTokenizer"], tuple[str, int, int | None, Mapping[str, str]]]:
+    def __reduce__(self) -> tuple[type["WordTokenizer"], tuple[object, ...]]:
         """Worker processes build their own, rather than receive all the remembered words."""
-        return WordTokenizer, self._arguments
+        return WordTokenizer, (*self._vocabulary, self.markers, self.table_headers)
 
-    def with_markers(self, markers: Mapping[str, str]) -> "WordTokenizer":
-        definition, padding, unknown, _ = self._arguments
-        return WordTokenizer(definition, padding, unknown, markers)
+    def inserting(self, markers: Mapping[str, str], table_headers: bool) -> "WordTokenizer":
+        """One with the same vocabulary, which adds these to a document's own words."""
+        return WordTokenizer(*self._vocabulary, markers, table_headers)
 
     def queries(self, questions: Sequence[tuple[str, Sequence[Document]]]) -> list[Query]:
         """A document that several of the questions share is tokenised once."""
@@ -85,7 +92,7 @@ class WordTokenizer:
         encoded_words = self._encode_document_words(document)
         quotable_counts = _lengths(encoded_words)  # (words,)
 
-        cues = {word: cue for word, cue in document.cues.items() if quotable_counts[word]}
+        cues = {word: cue for word, cue in document.cues.items() if self.table_headers and quotable_counts[word]}
         for word, cue in zip(cues, self._encode_words(list(cues.values())), strict=True):
             encoded_words[word] = cue + encoded_words[word]
 

@@ -120,9 +120,10 @@ def test_a_model_stored_without_a_speed_reads_everything(run):
 def test_a_model_of_format_5_stays_out_of_int8_and_has_no_screen(tiny_model, tmp_path):
     folder = shutil.copytree(tiny_model, tmp_path / "model")
     manifest = json.loads((folder / "reflectnet.json").read_text())
-    del manifest["prefers_int8"]
+    del manifest["prefers_int8"], manifest["table_headers"]
     (folder / "reflectnet.json").write_text(json.dumps(manifest | {"format_version": 5, "settings": {}}))
     predictor = Predictor.load(folder, CPU)
     assert not predictor.runner.runtime.is_int8
+    assert predictor.model.tokenizer.table_headers
     answer = Reader(predictor).ask("when was it opened", "It was opened in 1932.", always_answer=True)
     assert answer.passage == "It was opened in 1932."

@@ -1,5 +1,6 @@
 import errno
 import json
+import pickle
 from collections import defaultdict
 from pathlib import Path
 
@@ -9,11 +10,13 @@ from filelock import FileLock
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from reflectnet import parse
 from reflectnet.config import load_config
 from reflectnet.datasets import leaderboard, read_gold
 from reflectnet.methods import caching
 from reflectnet.models.batch import collate
 from reflectnet.models.model import Model
+from reflectnet.reading.predictor import Predictor
 from reflectnet.scoring import calibration
 from reflectnet.scoring.nq import long_is_right, short_is_right
 from reflectnet.training import run as stages
@@ -283,3 +286,17 @@ def test_numbered_passages_are_read_with_their_numbers_also_by_the_saved_model(t
     assert tokenizer.text(page.ids).strip() == "¶ 1 a ¶ 2 b ¶ c"
     kept = {"encoder": finished_run / "model", "mrc__epochs": 0, "numbered_passages": 2}
     assert "was not trained with" in train("kept", fails=True, **kept).error
+
+
+def test_a_model_without_table_headers_reads_only_the_pages_own_words_also_in_int8(train, tmp_path, finished_run):
+    table = parse("| line | fare |\n|---|---|\n| red | 3 |\n| blue | 4 |", "markdown")
+
+    def headers_read(folder, dtype):
+        tokenizer = Predictor.load(folder, CPU, dtype=dtype).model.tokenizer
+        return pickle.loads(pickle.dumps(tokenizer)).text(tokenizer.document(table).ids).count("fare")
+
+    train(table_headers=False, data__limit=12, data__holdout=0)
+    assert headers_read(finished_run / "model", "fp32") >= 2
+    assert headers_read(tmp_path / "run/model", "fp32") == headers_read(tmp_path / "run/model", "int8") <= 1
+    kept = {"encoder": finished_run / "model", "mrc__epochs": 0, "table_headers": False}
+    assert "the other table_headers" in train("kept", fails=True, **kept).error
