@@ -1,10 +1,8 @@
 """A rehearsal: the real recipe through every stage, on the real devices, but on the first few hundred questions."""
 
-import math
 import shutil
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -95,7 +93,7 @@ def rehearse(
         whole, tokenisers = (
             _measure_stand_in(config, accelerator) if stand_in else _measure_whole_run(config, accelerator)
         )
-        stages = _sum_over_processes(estimate.stages(laps, tried, whole, config.runtime, tokenisers))
+        stages = _over_all_processes(estimate.stages(laps, tried, whole, config.runtime, tokenisers))
         gpu_bytes = max(gather_object([_peak_gpu_bytes(accelerator.device)]))
         host_bytes = max(gather_object([_peak_host_bytes()]))
         devices = describe_devices(accelerator, config.runtime.precision)
@@ -177,18 +175,26 @@ def _cores(config: Config, accelerator: Accelerator) -> int:
     return int((config.data.workers or processes.cores_per_process()) * accelerator.num_processes)
 
 
-def _sum_over_processes(stages: list[Stage]) -> list[Stage]:
-    """This process's stages, with the windows and sub-words that all processes get through in the same time."""
-    windows: Counter[int] = Counter()
-    subwords: Counter[int] = Counter()
-    for number, other in gather_object(list(enumerate(stages))):
-        # Each process left out its own slow steps, so its counts are scaled from its seconds to this one's.
-        # Rounding up keeps a stage that the others had all but finished when this process came to it.
-        if other.seconds:
-            scale = stages[number].seconds / other.seconds
-            windows[number] += math.ceil(other.windows * scale)
-            subwords[number] += math.ceil(other.subwords * scale)
-    return [stage._replace(windows=windows[number], subwords=subwords[number]) for number, stage in enumerate(stages)]
+def _over_all_processes(stages: list[Stage]) -> list[Stage]:
+    """This process's stages, each with the windows of all processes and the mean of their seconds.
+
+    A process that comes late to mining finds little left, so its own seconds say nothing of the whole run's.
+    """
+    every_process = gather_object([stages])
+    combined = []
+    for stage, alike in zip(stages, zip(*every_process, strict=True), strict=True):
+        seconds = fmean(other.seconds for other in alike)
+        combined.append(
+            Stage(
+                stage.name,
+                seconds,
+                windows=sum(other.windows for other in alike),
+                subwords=sum(other.subwords for other in alike),
+                # Scaled rather than averaged, since only the first process knows what checkpoints cost.
+                whole_seconds=stage.whole_seconds * seconds / stage.seconds if stage.seconds else 0.0,
+            )
+        )
+    return combined
 
 
 def _peak_gpu_bytes(device: torch.device) -> int:

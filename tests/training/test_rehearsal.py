@@ -43,12 +43,13 @@ def test_two_processes_count_the_windows_of_both_and_report_once(encoder, tmp_pa
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_stage_that_another_process_had_all_but_finished_keeps_its_windows(monkeypatch):
-    late = estimate.Stage("Mining", 0.001, windows=0, subwords=0, whole_seconds=0.005)
+def test_the_estimate_does_not_depend_on_which_process_came_late_to_a_stage(monkeypatch):
+    late = estimate.Stage("Mining", 0.002, windows=0, subwords=0, whole_seconds=0.01)
     early = estimate.Stage("Mining", 0.2, windows=60, subwords=3000, whole_seconds=1.0)
-    monkeypatch.setattr(rehearsal, "gather_object", lambda numbered: [*numbered, (0, early)])
-    [stage] = rehearsal._sum_over_processes([late])
-    assert stage.windows == 1
+    monkeypatch.setattr(rehearsal, "gather_object", lambda _: [[late], [early]])
+    for first in (late, early):
+        [stage] = rehearsal._over_all_processes([first])
+        assert stage[1:] == pytest.approx((0.101, 60, 3000, 0.505))
 
 
 def test_the_estimated_cache_is_near_that_of_the_whole_run(command, encoder, tmp_path):
