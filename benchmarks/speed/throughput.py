@@ -29,8 +29,14 @@ def write_pages(path: Path, count: int, words: int) -> Path:
     with path.open("wb") as stream:
         for number in range(count):
             record = records[number % len(records)]
-            text = " ".join([record["document_text"], "<P>", *filler, "</P>"])
-            stream.write(msgspec.json.encode(record | {"example_id": number, "document_text": text}) + b"\n")
+            start = len(record["document_text"].split(" "))
+            paragraph = {"start_token": start, "end_token": start + len(filler) + 2}  # or it would not be read
+            lengthened = {
+                "example_id": number,
+                "document_text": " ".join([record["document_text"], "<P>", *filler, "</P>"]),
+                "long_answer_candidates": [*record["long_answer_candidates"], paragraph],
+            }
+            stream.write(msgspec.json.encode(record | lengthened) + b"\n")
     return path
 
 

@@ -1,6 +1,5 @@
 """The recipes and the sample. A wheel carries them, so that their names in a clone work everywhere."""
 
-from functools import cache
 from pathlib import Path
 
 from reflectnet.system import progress
@@ -15,10 +14,5 @@ def or_built_in(path: Path) -> Path:
     own = _ROOT / path
     if path.exists() or path.parent not in (Path("configs"), Path("data")) or not own.is_file():
         return path
-    _note_once(path)
+    progress.note_once(f"Using the built-in {path}")
     return own
-
-
-@cache
-def _note_once(path: Path) -> None:
-    progress.note(f"Using the built-in {path}")
