@@ -1,6 +1,7 @@
 """Real launches on CPU processes, which talk over the loopback interface."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -18,4 +19,6 @@ def launch(processes, *arguments):
     options = ["--num_processes", processes, "--main_process_ip", "127.0.0.1", "--main_process_port", free_port()]
     options += ["--multi_gpu"] if processes > 1 else []
     line = [sys.executable, "-m", "accelerate.commands.launch", *options, *arguments]
-    return subprocess.run(list(map(str, line)), env=os.environ | LOOPBACK, capture_output=True, text=True, timeout=600)
+    done = subprocess.run(list(map(str, line)), env=os.environ | LOOPBACK, capture_output=True, text=True, timeout=600)
+    done.stdout = re.sub(r"(?m)^\[Gloo\] Rank .*\n", "", done.stdout)  # torch 2.9 prints a greeting
+    return done

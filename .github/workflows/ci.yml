@@ -26,3 +26,11 @@ jobs:
           key: huggingface-${{ hashFiles('reflectnet/default_model/reflectnet.json') }}
           restore-keys: huggingface-
       - run: .ci/run
+
+  floors:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - run: pipx install uv
+      - run: .ci/floors

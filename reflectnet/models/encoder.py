@@ -13,6 +13,9 @@ from reflectnet.errors import UserError
 from reflectnet.models.batch import Batch
 from reflectnet.models.companion import cast_linear_layers
 
+# RoFormer's positions are a fixed table. Some releases of transformers give it no gradient, which DDP refuses.
+_SINUSOIDS = ".embed_positions.weight"
+
 
 class Encoder(nn.Module):
     def __init__(self, transformer: Any, adapters: AdapterConfig, stage: str) -> None:
@@ -112,8 +115,8 @@ class StageModel(nn.Module):
         """Let gradients reach this stage's weights and no others."""
         self.encoder.activate()
         tuned = set(self.tuned().values())
-        for parameter in self.parameters():
-            parameter.requires_grad_(parameter in tuned)
+        for name, parameter in self.named_parameters():
+            parameter.requires_grad_(parameter in tuned and not name.endswith(_SINUSOIDS))
 
     def restore(self, weights: dict[str, Tensor]) -> None:
         """Load weights that `tuned` gave. Nothing is changed unless all their names and shapes fit."""

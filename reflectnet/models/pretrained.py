@@ -89,6 +89,7 @@ def load_pretrained(source: Source, dropout: float | None = None, weights: bool 
                 network, report = builder.from_pretrained(
                     name,
                     revision=revision,
+                    adapter_kwargs={"revision": revision},  # or transformers 5.17 looks for adapters on main
                     config=config,
                     dtype=torch.float32,
                     use_kernels=False,  # or else it looks to the Hub for code at each turn from training to reading

@@ -250,7 +250,7 @@ def _optimizer(model: StageModel, settings: StageConfig) -> torch.optim.AdamW:
     """AdamW, with one parameter group for each pair of a learning rate and a weight decay."""
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in model.tuned().items():
-        if not weight.requires_grad:
+        if not isinstance(weight, torch.nn.Parameter):  # a buffer
             continue
         is_pretrained = name.startswith(("encoder.", "span_head."))
         rate = settings.learning_rate if is_pretrained else settings.head_learning_rate

@@ -8,6 +8,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForQuestionAnswering
 from reflectnet.config import AdapterConfig
 from reflectnet.errors import UserError
 from reflectnet.models.encoder import Encoder
+from reflectnet.models.mrc import MrcModel
 from reflectnet.models.pretrained import FAMILIES, Source, load_pretrained
 from reflectnet.system.hardware import autocast
 from tests.builders import backend, tiny_settings
@@ -66,6 +67,7 @@ def test_a_family_gives_transformers_own_logits_and_can_be_trained(tmp_path, fam
         with autocast(device, precision):
             hidden = encoder.frozen(dtype)(batch)
         assert (head(hidden)[real] - expected).abs().max() < 0.2 * expected.abs().max()
+    MrcModel(encoder, head).unfreeze()
     head(encoder(batch))[real].square().sum().backward()
     assert [name for name, weight in encoder.named_parameters() if weight.requires_grad and weight.grad is None] == []
 

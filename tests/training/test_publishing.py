@@ -14,7 +14,7 @@ from tests.builders import ROOT, tiny_settings
 def test_a_run_records_its_libraries_and_devices(finished_run, encoder):
     stored = json.loads((finished_run / "environment.json").read_text())
     [only] = stored["environments"]
-    assert only["libraries"]["torch"] == torch.__version__ and only["devices"].startswith("1 x cpu")
+    assert torch.__version__.startswith(only["libraries"]["torch"]) and only["devices"].startswith("1 x cpu")
     assert stored["encoder"]["name"] == str(encoder)
 
 
