@@ -112,6 +112,10 @@ class ReflectionConfig(StageConfig, frozen=True):
     """The width of the layer that joins [CLS] and the head features."""
     rivals: bool = False
     """Also train on a right and a wrong answer of one window, so that the encoder must read which is marked."""
+    span_states: bool = False
+    """Whether `h` has the mean of the answer's own states after that of [CLS]. Always, with several candidates."""
+    warm_start: bool = False
+    """Fit the scorer on the features alone first, and start its weights for the encoder's state at zero."""
     without: list[ReflectionPart] = []  # msgspec copies it
     """Parts to leave out, for ablations."""
     candidates: Size = 1

@@ -51,7 +51,8 @@ class ReflectionShape(Struct, frozen=True):
         """From all that a method could read, less what the recipe leaves out."""
         without = tuple(sorted(set(settings.without)))
         features = tuple(name for group, names in groups.items() if group not in without for name in names)
-        return cls(settings.hidden_size, features, without, span_states and "span_states" not in without)
+        has_span_states = (span_states or settings.span_states) and "span_states" not in without
+        return cls(settings.hidden_size, features, without, has_span_states)
 
 
 class ReflectionModel(StageModel):
@@ -69,7 +70,8 @@ class ReflectionModel(StageModel):
 
     @property
     def reads_marks(self) -> bool:
-        return self.reads_window and "answer_embedding" not in self.shape.without
+        """Whether `h` depends on which answer is marked."""
+        return self.reads_window and (self.shape.span_states or "answer_embedding" not in self.shape.without)
 
     def forward(self, batch: Batch, marks: Tensor, features: Tensor) -> Tensor:
         """(batch, 2): logits that the marked long and short answers are right."""
@@ -79,7 +81,7 @@ class ReflectionModel(StageModel):
 
     def states(self, batch: Batch, marks: Tensor) -> Tensor:
         """(batch, state): the scorer's `h`."""
-        added = self.answer_embedding(marks) if self.reads_marks else None
+        added = None if "answer_embedding" in self.shape.without else self.answer_embedding(marks)
         hidden: Tensor = self.encoder(batch, added)  # (batch, tokens, hidden)
         if not self.shape.span_states:
             return hidden[:, CLS]

@@ -20,6 +20,7 @@ from reflectnet.system.hardware import CPU
 from reflectnet.training import checking
 from reflectnet.training.mining import Mined
 from reflectnet.training.rivals import Pair, Pairs
+from reflectnet.training.warm_start import fit_on_features
 
 _PAIR = -1
 
@@ -85,7 +86,10 @@ class ReflectionTask:
                 right.append(targets(truth, candidate))
         if not rows:
             raise UserError("data.train: no document has a passage, so there is nothing to reflect on")
-        reflection.scorer.standardise_like(torch.cat(features).cpu())
+        mined_features = torch.cat(features).cpu()  # (rows, features)
+        reflection.scorer.standardise_like(mined_features)
+        if config.reflection.warm_start and reflection.shape.features:
+            fit_on_features(reflection.scorer, mined_features, torch.tensor(right, dtype=torch.float32), config.seed)
 
         for question in questions:
             if pair := self._pair(question):

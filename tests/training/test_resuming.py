@@ -73,10 +73,14 @@ def launch(context, count, settings, folder, victim=None, stage=None, moment=Non
     return [process.exitcode for process in processes]
 
 
-def test_adapters_under_two_processes_train_as_under_one_and_survive_a_kill_of_either(context, encoder, tmp_path):
+@pytest.mark.parametrize("is_beyond_paper", [False, True])
+def test_adapters_under_two_processes_train_as_under_one_and_survive_a_kill_of_either(
+    context, encoder, tmp_path, is_beyond_paper
+):
     def attempt(name, count, *fate):
         changes = {"adapters__rank": 2, "data__limit": 36, "data__holdout": 0, "runtime__checkpoint_seconds": 0}
         changes |= {"mrc__batch_size": 7, "reflection__batch_size": 7, "runtime__micro_batch": 2}
+        changes |= {"reflection__rivals": is_beyond_paper, "reflection__warm_start": is_beyond_paper}
         return launch(context, count, tiny_settings(encoder, tmp_path / name / "run", **changes), tmp_path, *fate)
 
     assert attempt("one", 1) == [0]
@@ -92,5 +96,9 @@ def test_adapters_under_two_processes_train_as_under_one_and_survive_a_kill_of_e
             load_file(tmp_path / n / f"run/model/{stage}.safetensors") for n in ("one", "two", "killed")
         )
         assert any(weight.any() for name, weight in two.items() if "lora_B" in name)
-        torch.testing.assert_close(two, one, atol=2e-5, rtol=0)
+        # A warm start's line search enlarges the features' rounding.
+        torch.testing.assert_close(two, one, atol=5e-4 if is_beyond_paper else 2e-5, rtol=0)
         torch.testing.assert_close(killed, two, atol=0, rtol=0)
+    assert (tmp_path / "killed/run/predictions.json").read_bytes() == (
+        tmp_path / "two/run/predictions.json"
+    ).read_bytes()

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from reflectnet.datasets import leaderboard
+from reflectnet.models.model import Model
 from reflectnet.models.reflection import unpack_window
 from reflectnet.reading.labelling import Truth, judge
 from reflectnet.reading.predictor import Predictor
@@ -40,3 +42,17 @@ def test_rivals_teach_the_encoder_to_read_the_marks_and_ablate_shows_it(command,
     assert preferred.keys() == {"heuristic", "without-rivals", "full"}
     assert preferred["full"] >= 90 > preferred["without-rivals"]
     assert re.search(r"long  without-rivals( +[-+]?[\d.]+ \[.*?\]){4}", risks)
+
+
+def test_after_a_warm_start_the_encoder_begins_level_with_the_features_alone(command, encoder, tmp_path):
+    run = tmp_path / "run"
+    changes = {f"reflection__{name}": True for name in ("rivals", "span_states", "warm_start")}
+    changes |= {"reflection__learning_rate": 0, "reflection__head_learning_rate": 0, "data__holdout": 0}
+    command("train", *tiny_settings(encoder, run, **changes))
+    assert Model.from_pretrained(run / "model").reflection.shape.span_states
+    command("ablate", run, "--only", "head-features-alone")
+    full, alone = (
+        [prediction.long_score for prediction in leaderboard.read(folder / "predictions.json")]
+        for folder in (run, run / "ablations/head-features-alone")
+    )
+    assert full == pytest.approx(alone, abs=1e-5)
