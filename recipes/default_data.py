@@ -46,7 +46,7 @@ def main(data: Path, output: Path, seed: int = 0) -> None:
     taken = dev | {spelling(label.question) for labelled in sets.values() for _, label in labelled}
     print("NQ-mini:", public.copy_nq(data / "nq-mini/train.jsonl.gz", extra / "nq-mini.jsonl", taken))
     for name, count in (("squad2", 2500), ("tydi", 1500)):
-        print(f"{name}:", public.sample_squad(data / name / "train.json", extra / f"{name}.json", count, taken, rng))
+        print(f"{name}:", public.sample_squad(data / name / "train.json", extra / f"{name}.jsonl", count, taken, rng))
 
     generated = {
         "generated-prose": islice(prose.questions(rng), 3600),

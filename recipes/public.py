@@ -1,4 +1,4 @@
-"""The parts of NQ-mini, SQuAD 2.0 and TyDi QA that the package's model trains on, each in its own layout."""
+"""The parts of NQ-mini, SQuAD 2.0 and TyDi QA that the package's model trains on, with one question a line."""
 
 import gzip
 from collections.abc import Container
@@ -21,18 +21,14 @@ def copy_nq(source: Path, target: Path, taken: Container[str]) -> int:
 def sample_squad(source: Path, target: Path, count: int, taken: Container[str], rng: Random) -> int:
     """Up to `count` questions, of which a third have no answer if the source has that many. Returns how many."""
     questions = [
-        (article["title"], paragraph["context"], question)
+        {"id": asked["id"], "question": asked["question"], "context": paragraph["context"], "answers": asked["answers"]}
         for article in msgspec.json.decode(source.read_bytes())["data"]
         for paragraph in article["paragraphs"]
-        for question in paragraph["qas"]
-        if spelling(question["question"]) not in taken
+        for asked in paragraph["qas"]
+        if spelling(asked["question"]) not in taken
     ]
     rng.shuffle(questions)
-    unanswerable = [each for each in questions if each[2].get("is_impossible")][: count // 3]
-    answerable = [each for each in questions if not each[2].get("is_impossible")][: count - len(unanswerable)]
-    articles = [
-        {"title": title, "paragraphs": [{"context": context, "qas": [question]}]}
-        for title, context, question in answerable + unanswerable
-    ]
-    target.write_bytes(msgspec.json.encode({"data": articles}))
-    return len(articles)
+    unanswerable = [question for question in questions if not question["answers"]][: count // 3]
+    answerable = [question for question in questions if question["answers"]][: count - len(unanswerable)]
+    target.write_bytes(msgspec.json.Encoder().encode_lines(answerable + unanswerable))
+    return len(answerable) + len(unanswerable)

@@ -12,6 +12,9 @@ from reflectnet.methods.ranked.judged.screening import Line, Screen
 # Chosen by leaving out training corpora, as the furthest that cost no precision and no recall there.
 _HOPELESS = 0.12
 _SURE = 0.88
+# The small models take a fact of the right kind for the one asked for. On SQuAD 2.0's paragraphs, what they were sure
+# of had an answer 91 % of the time, but only 72 % where a word of the question was nowhere in the text.
+_DOUBTS = ("collection_lacks_terms",)
 _INVERSE_DECAY = 0.1
 _MIN_SCALE = 0.05
 
@@ -32,6 +35,7 @@ def fit_screen(rows: Sequence[Row], names: Sequence[str]) -> Screen:
         answer=_line(with_span, names, [bool(row.answer_is_right) for row in with_span]),
         hopeless=round(float(logit(_HOPELESS)), 4),
         sure=round(float(logit(_SURE)), 4),
+        doubts=_DOUBTS,
     )
 
 

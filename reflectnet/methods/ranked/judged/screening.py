@@ -40,11 +40,13 @@ class Screen(Struct, frozen=True):
     hopeless: float
     """This and the next are logits. The judge reads only the chunks that lie between them."""
     sure: float
+    doubts: tuple[str, ...] = ()
+    """It is never sure where one of these features is above zero."""
 
     def __call__(self, features: Mapping[str, float]) -> Screened:
         """`features` are those of a chunk and of its best answer."""
         logit = self.chunk.logit(features)
-        is_sure = logit >= self.sure
+        is_sure = logit >= self.sure and not any(features[name] > 0 for name in self.doubts)
         return Screened(logit, logit < self.hopeless, is_sure, is_sure and self.answer.logit(features) >= self.sure)
 
 

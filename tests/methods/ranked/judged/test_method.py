@@ -87,10 +87,10 @@ def test_a_closed_question_is_checked_even_where_the_judge_saw_no_answer(propose
 def screened(like_shipped, judged):
     """A screen that goes by the ranker, whose logit is 5 for a text on notice and else 0. Gives the candidates."""
 
-    def proposed(question, documents, hopeless, sure, answer_logit=0.0):
+    def proposed(question, documents, hopeless, sure, answer_logit=0.0, doubts=()):
         model = like_shipped()
         lines = {"chunk": {"weights": {"ranker_logit": 1}, "bias": 0}, "answer": {"weights": {}, "bias": answer_logit}}
-        model.settings = {"screen": lines | {"hopeless": hopeless, "sure": sure}}
+        model.settings = {"screen": lines | {"hopeless": hopeless, "sure": sure, "doubts": doubts}}
         method = Predictor(model, CPU, frozen=True).method
         [[(_, candidates)]] = driver.propose(method, [Question(question, InMemory(documents))], BALANCED)
         return candidates
@@ -116,6 +116,14 @@ def test_a_chunk_that_the_screen_is_sure_of_is_checked_unless_its_answer_is_sure
     assert not is_any_checked(screened("How long is the notice?", files, hopeless=-1, sure=4, answer_logit=4))
     assert is_any_checked(screened("Is there a notice?", files, hopeless=-1, sure=4, answer_logit=4))
     assert not judged
+
+
+def test_the_screen_is_never_sure_where_a_word_of_the_question_is_nowhere(screened, judged):
+    files = [file("a.md", "The notice period is 14 days.")]
+    screened("What is the notice period?", files, hopeless=-1, sure=4, doubts=["collection_lacks_terms"])
+    assert not judged
+    screened("What is the notice fee?", files, hopeless=-1, sure=4, doubts=["collection_lacks_terms"])
+    assert len(judged) == 1
 
 
 def test_a_sure_screen_does_not_spare_the_judge_a_copy_that_may_disagree(screened, judged):
