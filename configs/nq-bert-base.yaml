@@ -4,6 +4,6 @@ output: runs/nq-bert-base
 speed: exhaustive
 data: {train: data/nq/train, dev: data/nq/dev, holdout: 0.02}
 mrc: {batch_size: 64, keep_best: 4}
-# The paper's top-1 answers alone: rivals have not yet been shown to raise a score. See docs/method.md.
+# The paper's own setting, so that figures compare with its. Rivals have been tried only on NQ-mini: docs/method.md.
 reflection: {batch_size: 64, rivals: false}
 runtime: {read_batch: 128}

@@ -5,6 +5,6 @@ output: runs/nq-bert-large-80gb
 speed: exhaustive
 data: {train: data/nq/train, dev: data/nq/dev, holdout: 0.02}
 mrc: {batch_size: 256, learning_rate: 4.0e-5, keep_best: 2}
-# The paper's top-1 answers alone: rivals have not yet been shown to raise a score. See docs/method.md.
+# The paper's own setting, so that figures compare with its. Rivals have been tried only on NQ-mini: docs/method.md.
 reflection: {batch_size: 256, learning_rate: 1.0e-5, rivals: false}
 runtime: {micro_batch: 32, read_batch: 128, dev_every: 1000}
