@@ -139,9 +139,13 @@ def _choose_insertions(model: Model, config: Config) -> None:
         markers |= {
             f"{kind} {number}": f"{markers[kind]} {number}" for number in range(1, config.numbered_passages + 1)
         }
-    if config.mrc.epochs == 0 and markers != model.tokenizer.markers:
+    changes_markers = markers != model.tokenizer.markers
+    changes_headers = config.table_headers != model.tokenizer.table_headers
+    if not (changes_markers or changes_headers):
+        return
+    if config.mrc.epochs == 0 and changes_markers:
         raise UserError(f"{config.encoder} was not trained with so many numbered_passages. Lower it, or set mrc.epochs")
-    if config.mrc.epochs == 0 and config.table_headers != model.tokenizer.table_headers:
+    if config.mrc.epochs == 0:
         raise UserError(f"{config.encoder} was trained with the other table_headers. Change it, or set mrc.epochs")
     model.tokenizer = model.tokenizer.inserting(dict(sorted(markers.items())), config.table_headers)
 

@@ -250,7 +250,8 @@ def _optimizer(model: StageModel, settings: StageConfig) -> torch.optim.AdamW:
     """AdamW, with one parameter group for each pair of a learning rate and a weight decay."""
     groups: dict[tuple[float, float], list[Tensor]] = {}
     for name, weight in model.tuned().items():
-        if not isinstance(weight, torch.nn.Parameter):  # a buffer
+        # Buffers are left out. A frozen parameter stays in, since a checkpoint knows each by its place.
+        if not isinstance(weight, torch.nn.Parameter):
             continue
         is_pretrained = name.startswith(("encoder.", "span_head."))
         rate = settings.learning_rate if is_pretrained else settings.head_learning_rate
