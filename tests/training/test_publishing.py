@@ -14,7 +14,8 @@ from tests.builders import ROOT, tiny_settings
 def test_a_run_records_its_libraries_and_devices(finished_run, encoder):
     stored = json.loads((finished_run / "environment.json").read_text())
     [only] = stored["environments"]
-    assert torch.__version__.startswith(only["libraries"]["torch"]) and only["devices"].startswith("1 x cpu")
+    release = torch.__version__.partition("+")[0]  # PyPI's builds leave their suffix out of their metadata
+    assert only["libraries"]["torch"] in (torch.__version__, release) and only["devices"].startswith("1 x cpu")
     assert stored["encoder"]["name"] == str(encoder)
 
 
